@@ -1,0 +1,105 @@
+// A world: creation, settings, stepping, copies and hashes. One thread uses a world at a time.
+#ifndef PHYSD_WORLD_H
+#define PHYSD_WORLD_H
+
+#include "physd/base.h"
+
+#define PHYSD_MIN_TICK_RATE 1
+#define PHYSD_MAX_TICK_RATE 10000
+#define PHYSD_MAX_SUBSTEPS 64
+#define PHYSD_MAX_GRAVITY 1e6 // m/s^2 along an axis
+
+typedef struct PhysdSettings {
+    PhysdVec3 gravity;           // m/s^2
+    float restitution_threshold; // m/s; slower impacts do not bounce
+    double tick_rate;            // Hz
+    uint64_t seed;               // names the run; part of the hash
+    uint32_t substeps;           // of the base tier
+    bool sleep;                  // islands at rest stop being simulated
+    bool adaptive;               // islands under load get more substeps
+    bool free_fall;              // bodies that touch nothing skip the solver
+} PhysdSettings;
+
+// How a world runs. Nothing here changes what a tick computes.
+typedef struct PhysdRuntime {
+    PhysdIsa isa;
+    size_t memory_budget;    // bytes; edits and ticks that would pass it fail with PHYSD_LIMIT
+    uint64_t (*clock)(void); // nanoseconds, for step costs; may be NULL
+} PhysdRuntime;
+
+PhysdSettings physd_settings_default(void);
+PhysdRuntime physd_runtime_default(void);
+
+PhysdWorld *physd_world_create(const PhysdSettings *settings, const PhysdRuntime *runtime, PhysdError *error);
+void physd_world_destroy(PhysdWorld *world);
+
+// An exact copy, in constant time: the two share their arrays until one writes. It serves as snapshot, as
+// fork and, by replacing a world, as restore or undo. The copy has no listener. NULL when memory runs out.
+PhysdWorld *physd_world_copy(const PhysdWorld *world);
+
+PhysdSettings physd_world_settings(const PhysdWorld *world);
+bool physd_world_set_settings(PhysdWorld *world, const PhysdSettings *settings, PhysdError *error);
+void physd_world_set_memory_budget(PhysdWorld *world, size_t bytes);
+
+// Runs one tick. Fails only for memory. After PHYSD_NO_MEMORY, from this or any edit, the world is
+// half changed: it reports itself broken, and may only be destroyed.
+bool physd_world_step(PhysdWorld *world, PhysdError *error);
+bool physd_world_is_broken(const PhysdWorld *world);
+
+uint64_t physd_world_tick(const PhysdWorld *world);
+
+// Covers settings, definitions and motion, but not the tick number. Costs only what is awake.
+uint64_t physd_world_hash(const PhysdWorld *world);
+
+typedef struct PhysdCounts {
+    uint32_t bodies;                                      // of every type, disabled ones too
+    uint32_t dynamic, kinematic, static_bodies, bodiless; // by type
+    uint32_t awake, sleeping;                             // split the enabled dynamic and kinematic ones
+    uint32_t disabled;
+    uint64_t colliders;
+    uint32_t pairs, touching_pairs, contact_points;
+} PhysdCounts;
+
+PhysdCounts physd_world_counts(const PhysdWorld *world);
+
+// Bytes held. With `other`, only those that the two worlds do not share. Takes constant time.
+size_t physd_world_memory(const PhysdWorld *world, const PhysdWorld *other);
+
+typedef enum PhysdStage {
+    PHYSD_STAGE_INPUT,
+    PHYSD_STAGE_ADVANCE,
+    PHYSD_STAGE_BROAD_PHASE,
+    PHYSD_STAGE_NARROW_PHASE,
+    PHYSD_STAGE_ISLANDS,
+    PHYSD_STAGE_SOLVER,
+    PHYSD_STAGE_CONTINUOUS,
+    PHYSD_STAGE_REACT,
+    PHYSD_STAGE_COUNT,
+} PhysdStage;
+
+#define PHYSD_TIER_COUNT 4
+
+// What the last tick of this world cost. All zero before its first.
+typedef struct PhysdStepCost {
+    uint64_t nanoseconds;
+    uint64_t stage_nanoseconds[PHYSD_STAGE_COUNT];
+    uint32_t awake_bodies, free_bodies, islands, contacts, pairs_collided;
+    uint32_t tier_bodies[PHYSD_TIER_COUNT]; // tier t has substeps << t substeps
+} PhysdStepCost;
+
+const char *physd_stage_name(PhysdStage stage);
+PhysdStepCost physd_world_step_cost(const PhysdWorld *world);
+
+// What a world knows beyond its definitions: handles, the tick, sleep timers, contacts and their impulses.
+// The bytes are the same on every machine and valid for one solver revision. The caller frees them.
+uint8_t *physd_world_export_exact(const PhysdWorld *world, size_t *size);
+
+// A new world that continues bit for bit. `rebuilt` has the exporter's settings, and its bodies and joints
+// added in the order in which it listed them. Bytes that are damaged or from another world are refused.
+PhysdWorld *physd_world_import_exact(const PhysdWorld *rebuilt, const uint8_t *bytes, size_t size,
+                                     PhysdError *error);
+
+// For a saved world whose exact state cannot be used.
+void physd_world_set_tick(PhysdWorld *world, uint64_t tick);
+
+#endif
