@@ -1,16 +1,23 @@
+# `make` builds, `make run` serves the demo, `make test` runs the suites; see docs/development.md.
 BUILD ?= build
 OPTIMIZE ?= -O2
+JOBS ?= $(shell nproc)
 PACKAGES := libuv libcjson libxxhash
 
 # These keep every compiler to the same IEEE operations, so they follow the user's CFLAGS.
 DETERMINISM := -ffp-contract=off -fno-fast-math -fno-math-errno
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi
-COMPILE = $(CC) -std=c17 -D_GNU_SOURCE $(OPTIMIZE) -g $(WARNINGS) $(CFLAGS) $(DETERMINISM) \
-	-I. -Iphysics/include $(shell pkg-config --cflags $(PACKAGES)) -ffunction-sections -MMD -MP
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+INCLUDES := -I. -Iphysics/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+LANGUAGE := -std=c17 -D_GNU_SOURCE $(INCLUDES)
+COMPILE = $(CC) $(LANGUAGE) $(OPTIMIZE) -g $(WARNINGS) $(CFLAGS) $(DETERMINISM) -ffunction-sections -MMD -MP
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -pthread
+LINK = $(CC) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBRARIES)
+# A recipe prints its target, or with V=1 its whole command.
+SAY = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $@';))
+SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 # A *.wide.c file is compiled once for each instruction set.
-ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 ISA_FLAGS_baseline := -DLANE_COUNT=4
 ISA_FLAGS_avx2 := -DLANE_COUNT=8 -mavx2 -mbmi
 ISA_FLAGS_avx512 := -DLANE_COUNT=16 -mavx512f -mavx512dq -mavx512vl -mbmi
@@ -19,31 +26,100 @@ sources = $(sort $(shell find $(1) -name '*.c' ! -name '*.wide.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 WIDE_SOURCES := $(sort $(shell find physics -name '*.wide.c'))
 WIDE_OBJECTS := $(foreach isa,$(ISAS),$(WIDE_SOURCES:%.wide.c=$(BUILD)/obj/%.$(isa).o))
+PROTOCOL_OBJECTS := $(call objects,protocol) $(BUILD)/obj/builtin_scenes.o
+SCENES := $(sort $(wildcard scenes/*.json))
+LAYERS := $(notdir $(wildcard tests/physics tests/protocol tests/server))
 
-.PHONY: all clean
+.PHONY: all run test check sanitize format format-check lint clean FORCE
+.DELETE_ON_ERROR:
+
 all: $(BUILD)/physd
 
-$(BUILD)/physd: $(call objects,server protocol) $(BUILD)/libphysd.a
-	$(CC) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBRARIES)
+run:
+	@tools/install-packages.sh build
+	@+$(SUBMAKE) all
+	$(BUILD)/physd serve --scene demo
 
-$(BUILD)/libphysd.a: $(call objects,physics) $(WIDE_OBJECTS)
-	$(RM) $@ && $(AR) rcs $@ $^
+test:
+	@tools/install-packages.sh build test
+	@+$(SUBMAKE) check
 
-$(BUILD)/test_physics: $(call objects,tests/physics) $(BUILD)/libphysd.a
-	$(CC) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBRARIES) -lcriterion
+# FILTER is a Criterion pattern such as 'raycast/*'. The server's tests start the binary that PHYSD names.
+check: $(LAYERS:%=$(BUILD)/test_%)
+	@set -e; for suite in $^; do echo $$suite; \
+		PHYSD=$(abspath $(BUILD)/physd) $$suite $(if $(FILTER),--filter '$(FILTER)'); done
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
-
-define wide_rule
-$$(BUILD)/obj/%.$(1).o: %.wide.c
-	@mkdir -p $$(@D)
-	$$(COMPILE) $$(ISA_FLAGS_$(1)) -DISA_NAME=$(1) -c -o $$@ $$<
-endef
-$(foreach isa,$(ISAS),$(eval $(call wide_rule,$(isa))))
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+sanitize:
+	@+$(SUBMAKE) check BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 CFLAGS='$(CFLAGS) $(SANITIZERS)' \
+		LDFLAGS='$(LDFLAGS) $(SANITIZERS)'
 
 clean:
 	$(RM) -r $(BUILD)
 
+# Programs
+
+$(BUILD)/physd: $(call objects,server) $(PROTOCOL_OBJECTS) $(BUILD)/libphysd.a
+	$(SAY)$(LINK)
+
+$(BUILD)/libphysd.a: $(call objects,physics) $(WIDE_OBJECTS)
+	$(SAY)$(RM) $@ && $(AR) rcs $@ $^
+
+$(BUILD)/test_physics: $(call objects,tests/physics) $(BUILD)/libphysd.a
+	$(SAY)$(LINK) -lcriterion
+
+$(BUILD)/test_protocol: $(call objects,tests/protocol) $(PROTOCOL_OBJECTS) $(BUILD)/libphysd.a
+	$(SAY)$(LINK) -lcriterion
+
+$(BUILD)/test_server: $(call objects,tests/server) | $(BUILD)/physd
+	$(SAY)$(LINK) -lcriterion
+
+# Objects
+
+# Writes $(1) to the target only if it differs, so that what depends on it rebuilds only then.
+remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+
+$(BUILD)/flags: FORCE
+	$(call remember,$(COMPILE) $(LDFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))))
+
+$(BUILD)/scene_names: FORCE
+	$(call remember,$(SCENES))
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(SAY)$(COMPILE) -c -o $@ $<
+
+define wide_rule
+$$(BUILD)/obj/%.$(1).o: %.wide.c $$(BUILD)/flags
+	@mkdir -p $$(@D)
+	$$(SAY)$$(COMPILE) $$(ISA_FLAGS_$(1)) -DISA_NAME=$(1) -c -o $$@ $$<
+endef
+$(foreach isa,$(ISAS),$(eval $(call wide_rule,$(isa))))
+
+$(BUILD)/builtin_scenes.c: tools/embed-scenes.sh $(SCENES) $(BUILD)/scene_names
+	$(SAY)tools/embed-scenes.sh $(SCENES) >$@
+
+$(BUILD)/obj/builtin_scenes.o: $(BUILD)/builtin_scenes.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(SAY)$(COMPILE) -c -o $@ $<
+
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+# Format and lint. FILES names the files or folders to work on.
+
+FILES ?= $(wildcard physics protocol server tests tools)
+CHOSEN = $(sort $(shell find $(FILES) -name node_modules -prune -o -type f \( -name '*.[ch]' -o -name '*.cpp' \) -print))
+LINT_ISA := $(lastword $(ISAS))
+
+format:
+	@clang-format -i $(CHOSEN)
+
+format-check:
+	@clang-format --dry-run --Werror $(CHOSEN)
+
+lint:
+	@+$(SUBMAKE) --keep-going --output-sync $(addprefix lint/,$(filter %.c,$(CHOSEN)))
+
+lint/%.wide.c: LINT_FLAGS = $(ISA_FLAGS_$(LINT_ISA)) -DISA_NAME=$(LINT_ISA)
+lint/%.c: FORCE
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) $(LINT_FLAGS) -fno-caret-diagnostics

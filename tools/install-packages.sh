@@ -1,0 +1,38 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that the named groups need and the machine lacks.
+set -eu
+
+packages_of() {
+    case $1 in
+    build) echo gcc libc6-dev pkgconf libuv1-dev libcjson-dev libxxhash-dev node-llhttp ;;
+    test) echo libcriterion-dev ;;
+    fuzz) echo clang libclang-rt-dev ;;
+    lint) echo clang clang-format clang-tidy shellcheck ;;
+    *) echo "install-packages.sh: no group named '$1'" >&2 && return 2 ;;
+    esac
+}
+
+wanted=
+for group in "$@"; do
+    wanted="$wanted $(packages_of "$group")"
+done
+
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. physd needs the equivalents of:$wanted" >&2
+    exit 0
+fi
+
+missing=
+for package in $wanted; do
+    if [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" != installed ]; then
+        missing="$missing $package"
+    fi
+done
+[ -n "$missing" ] || exit 0
+
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+echo "Installing with ${sudo:+sudo }apt-get:$missing" >&2
+$sudo apt-get update -qq
+# shellcheck disable=SC2086 # one word for each package
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
