@@ -28,7 +28,7 @@ typedef struct PhysdHit {
 
 // Writes the nearest `capacity` hits, one for each collider, nearest first, and returns how many. A ray that
 // starts inside a solid hits it at distance 0. `filter` may be NULL.
-uint32_t physd_raycast(const PhysdWorld *world, const PhysdRay *ray, const PhysdFilter *filter, PhysdHit *hits,
-                       uint32_t capacity);
+uint32_t physd_raycast(const PhysdWorld *world, const PhysdRay *ray, const PhysdFilter *filter,
+                       PhysdHit *hits, uint32_t capacity);
 
 #endif
