@@ -7,19 +7,26 @@
 
 #define TREE_WIDTH 8
 
+// A build is at most 24 levels deep, and each level that inserts add takes three times as many as the last.
+#define TREE_MAX_DEPTH 64
+
+// Node 0 is the root. A place is a node's index times the width, plus a slot.
 typedef struct TreeNode {
     _Alignas(64) float min_x[TREE_WIDTH];
     float min_y[TREE_WIDTH], min_z[TREE_WIDTH];
     float max_x[TREE_WIDTH], max_y[TREE_WIDTH], max_z[TREE_WIDTH];
-    uint32_t children[TREE_WIDTH];
-    uint32_t parent, count;
+    uint32_t children[TREE_WIDTH]; // a node's index, or an item with the top bit set
+    uint32_t parent;               // the place that holds this node; in a free node, the next free one
+    uint32_t count;                // of the slots in use, which come first
 } TreeNode;
 
 // Plain numbers, so that a world can keep them with the rest of its state. All zero is an empty tree.
 typedef struct TreeHeader {
     uint32_t node_count; // nodes in use or free; the owner copies this many
     uint32_t leaf_count;
-    uint32_t wear; // damage done by edits since the last build
+    uint32_t first_free; // 0 when there is none
+    float swelling;      // the sum of the nodes' relative growth in area since the last build
+    float wear;          // what edits have cost since then, in leaves' worth of building
 } TreeHeader;
 
 // The owner provides the storage; no function here allocates. Items are numbers below 2^31.
@@ -39,15 +46,16 @@ typedef enum TreeQuality {
     TREE_CAREFUL, // for one that is queried for a long time
 } TreeQuality;
 
-// Room for the nodes of a build, and the scratch bytes that it needs.
+// Room for the nodes of a build, and the scratch bytes that it needs. Most builds use under a third of
+// that room, so an owner that keeps the tree should shrink it to `node_count`.
 uint32_t tree_node_limit(uint32_t leaf_count);
 size_t tree_scratch_size(uint32_t leaf_count);
 
 // Replaces the tree. May reorder `leaves`.
 void tree_build(Tree tree, TreeLeaf *leaves, uint32_t count, TreeQuality quality, void *scratch);
 
-// Needs room for TREE_INSERT_NODES more nodes.
-#define TREE_INSERT_NODES 2
+// Needs room for TREE_INSERT_NODES more nodes, though on average it takes a fraction of one.
+#define TREE_INSERT_NODES (TREE_MAX_DEPTH + 1)
 void tree_insert(Tree tree, uint32_t item, Bounds bounds);
 void tree_remove(Tree tree, uint32_t item);
 
