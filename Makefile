@@ -12,6 +12,8 @@ LANGUAGE := -std=c17 -D_GNU_SOURCE $(INCLUDES)
 COMPILE = $(CC) $(LANGUAGE) $(OPTIMIZE) -g $(WARNINGS) $(CFLAGS) $(DETERMINISM) -ffunction-sections -MMD -MP
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -pthread
 LINK = $(CC) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBRARIES)
+# Criterion finds its tests by section, which the linker would otherwise collect as unused.
+CRITERION := -lcriterion -Wl,-u,__start_cr_tst,-u,__start_cr_sts
 # A recipe prints its target, or with V=1 its whole command.
 SAY = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $@';))
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
@@ -66,13 +68,13 @@ $(BUILD)/libphysd.a: $(call objects,physics) $(WIDE_OBJECTS)
 	$(SAY)$(RM) $@ && $(AR) rcs $@ $^
 
 $(BUILD)/test_physics: $(call objects,tests/physics) $(BUILD)/libphysd.a
-	$(SAY)$(LINK) -lcriterion
+	$(SAY)$(LINK) $(CRITERION)
 
 $(BUILD)/test_protocol: $(call objects,tests/protocol) $(PROTOCOL_OBJECTS) $(BUILD)/libphysd.a
-	$(SAY)$(LINK) -lcriterion
+	$(SAY)$(LINK) $(CRITERION)
 
 $(BUILD)/test_server: $(call objects,tests/server) | $(BUILD)/physd
-	$(SAY)$(LINK) -lcriterion
+	$(SAY)$(LINK) $(CRITERION)
 
 # Objects
 
