@@ -19,6 +19,13 @@ bool error_set(PhysdError *error, PhysdStatus status, const char *field, const c
     return false;
 }
 
+bool error_at_item(PhysdError *error, uint32_t item) {
+    if (error != NULL) {
+        error->item = item;
+    }
+    return false;
+}
+
 bool error_check_range(PhysdError *error, const char *field, double value, double low, double high) {
     return (value >= low && value <= high) ||
            error_set(error, PHYSD_INVALID, field, "must be from %g to %g, got %g", low, high, value);

@@ -1,0 +1,99 @@
+// What a world stores about its bodies.
+#ifndef PHYSICS_BODY_RECORDS_H
+#define PHYSICS_BODY_RECORDS_H
+
+#include "physics/geometry/compound.h"
+
+enum {
+    LOCK_TRANSLATION_SHIFT = 0,
+    LOCK_ROTATION_SHIFT = 3,
+    LOCK_TRANSLATION = 7 << LOCK_TRANSLATION_SHIFT,
+    LOCK_ROTATION = 7 << LOCK_ROTATION_SHIFT,
+};
+
+// A definition. Ticks only read these, so copies of a world go on sharing them.
+typedef struct Body {
+    Pose pose;         // of a fixed body; one that can move keeps it in its Motion
+    uint32_t motion;   // NONE for a fixed body: a static or bodiless one
+    uint32_t compound; // among the world's; NONE in a free slot
+    uint32_t generation;
+    uint32_t first_ignored;
+    float pinned_mass, gravity_scale, linear_damping, angular_damping;
+    uint8_t type;  // PhysdBodyType
+    uint8_t locks; // a bit for each axis
+    bool ccd, can_sleep, enabled;
+} Body;
+
+// What a tick changes about a body, and all that it hashes.
+typedef struct Kinematics {
+    Pose pose;
+    Vec3 velocity, angular_velocity;
+} Kinematics;
+
+// A dynamic or kinematic body, with what the tick needs of its definition close at hand.
+typedef struct Motion {
+    _Alignas(64) Kinematics now;
+
+    // Set anew by each tick that finds the body awake, and zero while it sleeps.
+    Vec3 travel;      // of the centre of mass over this tick: predicted, then solved
+    float turn_reach; // how far turning can bring the outline in this tick
+
+    Vec3 center;         // of mass, from the origin, along world axes
+    float margin;        // contacts are made this far ahead of touching
+    float turn_radius;   // as in Compound
+    float outer_radius;  //
+    uint32_t body;       // NONE in a free slot
+    uint32_t awake;      // its place in the world's list of awake motions, or NONE
+    uint32_t first_edge; // of its list of pairs
+    float inverse_mass;  // 0 unless forces can move it
+    uint8_t locks, tier;
+    bool dynamic, ccd, can_sleep;
+    bool searching; // its pairs must be looked for again
+    bool simulated; // the last tick moved it, and it has not been woken or placed since
+    bool solved;    // constraints changed its path in the last tick
+
+    Bounds extent; // of the colliders, from the origin, along world axes
+    Bounds fat;    // in the world: its leaf in the tree
+    float rest_seconds;
+    float last_speed; // of the outline, in the tick before
+    uint64_t definition_hash;
+
+    Vec3 acceleration;  // of this tick, from gravity and forces
+    Vec3 force, torque; // gathered for this tick
+    Vec3 local_center;
+    Vec3 inverse_inertia; // principal
+    Quat inertia_axes;
+    Quat turn;                     // over this tick, once it is solved
+    Vec3 local_middle, local_half; // the box around the colliders, in the body's frame
+    float gravity_scale, linear_damping, angular_damping;
+    uint32_t next_asleep; // a sleeping island is a ring; NONE when awake or disabled
+    uint32_t target;      // its place among the world's targets, or NONE
+    bool stops;           // its velocity came from a target, and lasts only the tick
+} Motion;
+
+// A force that lasts for some ticks.
+typedef struct Push {
+    uint32_t body, ticks;
+    Vec3 force, torque;
+    Vec3 local_point; // from the centre of mass
+} Push;
+
+// Where a kinematic body is to be after the next tick.
+typedef struct Target {
+    Pose pose;
+    uint32_t motion; // NONE once withdrawn
+} Target;
+
+// One direction of a mutual relation, in a body's list.
+typedef struct Ignored {
+    uint32_t other, next;
+} Ignored;
+
+// A compound, or with no compound the count of those that use one piece of geometry.
+typedef struct Asset {
+    Compound *compound;
+    uint64_t hash;
+    uint32_t uses;
+} Asset;
+
+#endif

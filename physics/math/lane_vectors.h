@@ -1,0 +1,107 @@
+// Three-vectors, quaternions and symmetric matrices with one in each lane.
+#ifndef PHYSICS_MATH_LANE_VECTORS_H
+#define PHYSICS_MATH_LANE_VECTORS_H
+
+#include "physics/math/lanes.h"
+
+typedef struct Vec3s {
+    Floats x, y, z;
+} Vec3s;
+
+typedef struct Quats {
+    Vec3s vector;
+    Floats w;
+} Quats;
+
+typedef struct Symmetrics {
+    Floats xx, xy, xz, yy, yz, zz;
+} Symmetrics;
+
+LANES_INLINE Vec3s row_vector(Row row) {
+    return (Vec3s){row.at[0], row.at[1], row.at[2]};
+}
+LANES_INLINE Quats row_quats(Row row) {
+    return (Quats){row_vector(row), row.at[3]};
+}
+LANES_INLINE Row row_of(Vec3s vector, Floats last) {
+    return (Row){{vector.x, vector.y, vector.z, last}};
+}
+
+LANES_INLINE Vec3s vec3s_add(Vec3s a, Vec3s b) {
+    return (Vec3s){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+LANES_INLINE Vec3s vec3s_sub(Vec3s a, Vec3s b) {
+    return (Vec3s){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+LANES_INLINE Vec3s vec3s_mul(Vec3s a, Vec3s b) {
+    return (Vec3s){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+LANES_INLINE Vec3s vec3s_scale(Vec3s v, Floats s) {
+    return (Vec3s){v.x * s, v.y * s, v.z * s};
+}
+LANES_INLINE Vec3s vec3s_negate(Vec3s v) {
+    return (Vec3s){-v.x, -v.y, -v.z};
+}
+
+// a + b s
+LANES_INLINE Vec3s vec3s_add_scaled(Vec3s a, Vec3s b, Floats s) {
+    return (Vec3s){a.x + b.x * s, a.y + b.y * s, a.z + b.z * s};
+}
+
+LANES_INLINE Floats vec3s_dot(Vec3s a, Vec3s b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+LANES_INLINE Vec3s vec3s_cross(Vec3s a, Vec3s b) {
+    return (Vec3s){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+LANES_INLINE Mask vec3s_differ(Vec3s a, Vec3s b) {
+    return (a.x != b.x) | (a.y != b.y) | (a.z != b.z);
+}
+LANES_INLINE Vec3s vec3s_select(Mask mask, Vec3s yes, Vec3s no) {
+    return (Vec3s){lanes_select(mask, yes.x, no.x), lanes_select(mask, yes.y, no.y),
+                   lanes_select(mask, yes.z, no.z)};
+}
+
+// As vec3_perpendicular.
+LANES_INLINE Vec3s vec3s_perpendicular(Vec3s n) {
+    Floats sign = lanes_select(n.z < 0.0f, lanes_splat(-1.0f), lanes_splat(1.0f));
+    Floats a = -1.0f / (sign + n.z);
+    return (Vec3s){1.0f + sign * n.x * n.x * a, sign * n.x * n.y * a, -sign * n.x};
+}
+
+// 1 / value, or 0 where that would be meaningless.
+LANES_INLINE Floats lanes_inverse_or_zero(Floats value) {
+    return lanes_where(value > 1e-37f, 1.0f / value);
+}
+
+LANES_INLINE Quats quats_conjugate(Quats q) {
+    return (Quats){vec3s_negate(q.vector), q.w};
+}
+
+// Turns by b, then by a.
+LANES_INLINE Quats quats_mul(Quats a, Quats b) {
+    Vec3s vector =
+        vec3s_add_scaled(vec3s_add_scaled(vec3s_cross(a.vector, b.vector), b.vector, a.w), a.vector, b.w);
+    return (Quats){vector, a.w * b.w - vec3s_dot(a.vector, b.vector)};
+}
+
+LANES_INLINE Quats quats_normalize(Quats q) {
+    Floats scale = 1.0f / lanes_sqrt(vec3s_dot(q.vector, q.vector) + q.w * q.w);
+    return (Quats){vec3s_scale(q.vector, scale), q.w * scale};
+}
+
+LANES_INLINE Vec3s quats_rotate(Quats q, Vec3s v) {
+    Vec3s inner = vec3s_add_scaled(vec3s_cross(q.vector, v), v, q.w);
+    return vec3s_add_scaled(v, vec3s_cross(q.vector, inner), lanes_splat(2.0f));
+}
+
+LANES_INLINE Vec3s symmetrics_apply(const Symmetrics *m, Vec3s v) {
+    return (Vec3s){m->xx * v.x + m->xy * v.y + m->xz * v.z, m->xy * v.x + m->yy * v.y + m->yz * v.z,
+                   m->xz * v.x + m->yz * v.y + m->zz * v.z};
+}
+
+LANES_INLINE Symmetrics symmetrics_scale(Symmetrics m, Floats s) {
+    return (Symmetrics){m.xx * s, m.xy * s, m.xz * s, m.yy * s, m.yz * s, m.zz * s};
+}
+
+#endif

@@ -1,0 +1,80 @@
+// Working arrays of a tick or an edit. Nothing in them outlasts it, so copies start without them.
+#ifndef PHYSICS_WORLD_SCRATCH_H
+#define PHYSICS_WORLD_SCRATCH_H
+
+#include "physd/observe.h"
+#include "physics/base/names.h"
+#include "physics/contact/records.h"
+#include "physics/solver/records.h"
+#include "physics/spatial/tree.h"
+
+typedef struct PendingEvent {
+    uint64_t key;      // orders it among the others
+    uint32_t names[3]; // a, b and joint, in the events' text; NONE for none
+    PhysdEvent event;
+} PendingEvent;
+
+// An index with what it is sorted by.
+typedef struct Keyed {
+    uint64_t key;
+    uint32_t ordinal; // settles ties
+    uint32_t index;
+} Keyed;
+
+// A contact in which a piece of a dynamic body stands on, or runs into, something that may have seams.
+typedef struct Footing {
+    uint32_t piece;
+    float separation;
+    uint32_t ground_body, ordinal;
+    uint32_t edge, contact;
+    Vec3 normal; // from the ground to the body
+} Footing;
+
+// A fast body's path, shortened to where it would have passed through something.
+typedef struct Shortening {
+    uint32_t motion;
+    Vec3 travel;
+} Shortening;
+
+typedef struct Scratch {
+    ARRAY(char) bytes;
+    IndexArray indices;
+    ARRAY(Keyed) keyed;
+    ARRAY(ListedName) listed_names;
+    ARRAY(PendingEvent) events;
+    ARRAY(char) event_text;
+
+    ARRAY(TreeLeaf) new_fixed_leaves;
+    ARRAY(TreeLeaf) new_moving_leaves;
+    ARRAY(uint64_t) found_pairs;
+    ARRAY(uint64_t) piece_pairs;
+    ARRAY(Contact) fresh_contacts;
+    IndexArray seam_motions;
+    ARRAY(Footing) footings;
+    ARRAY(Footing) planes;
+    IndexArray runaways;  // motions that have left the accepted range
+    IndexArray deflected; // motions that the solver took off their predicted path
+    ARRAY(Shortening) shortenings;
+
+    ARRAY(Member) members;
+    ARRAY(Island) islands;
+    ARRAY(Link) contact_links;
+    ARRAY(Link) grouped_contact_links;
+    ARRAY(Group) groups;
+    IndexArray grouped_members;
+    ARRAY(SolverBody) solver_bodies;
+    ARRAY(SolverTraits) solver_traits;
+    ARRAY(LanePlan) contact_plans;
+    ARRAY(char) body_lanes;
+    ARRAY(char) contact_lanes;
+} Scratch;
+
+#define SCRATCH_ARRAYS(X)                                                                                 \
+    X(bytes)                                                                                              \
+    X(indices) X(keyed) X(listed_names) X(events) X(event_text) X(new_fixed_leaves) X(new_moving_leaves)  \
+        X(found_pairs) X(piece_pairs) X(fresh_contacts) X(seam_motions) X(footings) X(planes) X(runaways) \
+            X(deflected) X(shortenings) X(members) X(islands) X(contact_links) X(grouped_contact_links)   \
+                X(groups) X(grouped_members) X(solver_bodies) X(solver_traits) X(contact_plans)           \
+                    X(body_lanes) X(contact_lanes)
+
+#endif
