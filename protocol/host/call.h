@@ -4,6 +4,7 @@
 
 #include "protocol/host/catalog.h"
 #include "protocol/host/host.h"
+#include "protocol/host/notifier.h"
 #include "protocol/json/buffer.h"
 
 #include <cJSON.h>
@@ -18,14 +19,14 @@ typedef enum CallStatus {
     CALL_WORK,    // call_work must run, on any thread; then run it again
 } CallStatus;
 
-// Who is calling, and how to reach them before the reply. Either function may be NULL.
+// Who is calling, and how to reach them before the reply. `progress` and `notifier` may be NULL.
 typedef struct Caller {
     uint64_t connection; // tells clients apart
     bool mcp;            // came as tools/call, where hosts time out
     bool read_only;      // may not change anything
     void *context;
     void (*progress)(void *context, uint64_t done, uint64_t total); // after a slice in which `done` rose
-    void (*notify)(void *context, const char *method, const char *params, size_t size); // params is JSON
+    Notifier *notifier;
 } Caller;
 
 // `arguments` (NULL for none) and `result` must outlive the call, which may alter the former. Nothing else
