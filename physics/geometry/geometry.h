@@ -1,0 +1,31 @@
+// What a PhysdGeometry holds.
+#ifndef PHYSICS_GEOMETRY_GEOMETRY_H
+#define PHYSICS_GEOMETRY_GEOMETRY_H
+
+#include "physd/geometry.h"
+#include "physics/geometry/moments.h"
+#include "physics/geometry/shape.h"
+
+#include <stdatomic.h>
+
+// A shape, and where it stands in its collider's frame.
+typedef struct Part {
+    Shape shape;
+    Vec3 center;
+    Bounds bounds; // about the centre
+} Part;
+
+struct PhysdGeometry {
+    PhysdGeometrySource source; // owns its arrays
+    PhysdGeometryReport report;
+    Moments moments;
+    uint32_t part_count;
+    Part *parts; // each owns its hull or surface
+    size_t bytes;
+    uint64_t hash[2]; // of the source
+    atomic_uint references;
+    PhysdGeometryLibrary *library; // that lists it, or NULL
+    PhysdGeometry *next;           // in the library's bucket
+};
+
+#endif
