@@ -51,8 +51,8 @@ bool length_check(PhysdError *error, const char *field, float length) {
 
 static bool shape_check(const PhysdShape *shape, PhysdError *error) {
     if (shape_kind_has_size(shape->kind)) {
-        return length_check(error, "size[0]", shape->size.x) && length_check(error, "size[1]", shape->size.y) &&
-               length_check(error, "size[2]", shape->size.z);
+        return length_check(error, "size[0]", shape->size.x) &&
+               length_check(error, "size[1]", shape->size.y) && length_check(error, "size[2]", shape->size.z);
     }
     if (shape_kind_has_geometry(shape->kind)) {
         return (shape->geometry != NULL && shape->geometry->source.kind == shape->kind) ||
@@ -77,7 +77,8 @@ static bool override_check(PhysdError *error, const char *field, float value, do
 
 static bool collider_check(const PhysdCollider *collider, PhysdError *error) {
     if (collider->name != NULL &&
-        (collider->name[0] == '\0' || strnlen(collider->name, PHYSD_MAX_NAME_BYTES + 1) > PHYSD_MAX_NAME_BYTES)) {
+        (collider->name[0] == '\0' ||
+         strnlen(collider->name, PHYSD_MAX_NAME_BYTES + 1) > PHYSD_MAX_NAME_BYTES)) {
         return error_set(error, PHYSD_INVALID, "name", "must have from 1 to %d bytes", PHYSD_MAX_NAME_BYTES);
     }
     Quat rotation = collider->rotation;
@@ -132,8 +133,8 @@ static bool names_check(const PhysdCollider *colliders, uint32_t count, uint32_t
 
 bool compound_check(const PhysdCollider *colliders, uint32_t count, PhysdError *error) {
     if (count > PHYSD_MAX_COLLIDERS) {
-        return error_set(error, PHYSD_LIMIT, "colliders", "a body has at most %d, got %u", PHYSD_MAX_COLLIDERS,
-                         count);
+        return error_set(error, PHYSD_LIMIT, "colliders", "a body has at most %d, got %u",
+                         PHYSD_MAX_COLLIDERS, count);
     }
     uint32_t named = 0, pieces = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -158,10 +159,11 @@ uint32_t collider_piece_count(const PhysdCollider *collider) {
 PhysdCollider collider_canonical(const PhysdCollider *collider) {
     PhysdCollider result = *collider;
     const PhysdShape *shape = &collider->shape;
-    result.shape = (PhysdShape){shape->kind, shape_kind_has_size(shape->kind) ? shape->size : vec3_splat(0.0f),
-                                shape_kind_has_radius(shape->kind) ? shape->radius : 0.0f,
-                                shape_kind_has_height(shape->kind) ? shape->height : 0.0f,
-                                shape_kind_has_geometry(shape->kind) ? shape->geometry : NULL};
+    result.shape =
+        (PhysdShape){shape->kind, shape_kind_has_size(shape->kind) ? shape->size : vec3_splat(0.0f),
+                     shape_kind_has_radius(shape->kind) ? shape->radius : 0.0f,
+                     shape_kind_has_height(shape->kind) ? shape->height : 0.0f,
+                     shape_kind_has_geometry(shape->kind) ? shape->geometry : NULL};
     result.position = vec3_add(collider->position, vec3_splat(0.0f));
     Quat q = collider->rotation;
     quat_accept(&q);
@@ -182,16 +184,17 @@ uint64_t compound_hash(const PhysdCollider *colliders, uint32_t count) {
     uint64_t hash = count;
     for (uint32_t i = 0; i < count; i++) {
         PhysdCollider c = collider_canonical(&colliders[i]);
-        ColliderKey key = {(uint32_t)(c.shape.kind << 3 | c.trigger << 2 | c.can_collide << 1 | c.can_touch),
-                           c.group,
-                           c.mask,
-                           c.shape.size,
-                           c.position,
-                           c.rotation,
-                           c.shape.radius,
-                           c.shape.height,
-                           {c.density, c.friction_static + 0.0f, c.friction_kinetic + 0.0f, c.restitution + 0.0f},
-                           c.material};
+        ColliderKey key = {
+            (uint32_t)(c.shape.kind << 3 | c.trigger << 2 | c.can_collide << 1 | c.can_touch),
+            c.group,
+            c.mask,
+            c.shape.size,
+            c.position,
+            c.rotation,
+            c.shape.radius,
+            c.shape.height,
+            {c.density, c.friction_static + 0.0f, c.friction_kinetic + 0.0f, c.restitution + 0.0f},
+            c.material};
         hash = XXH3_64bits_withSeed(&key, sizeof key, hash);
         if (c.shape.geometry != NULL) {
             hash = XXH3_64bits_withSeed(c.shape.geometry->hash, sizeof c.shape.geometry->hash, hash);

@@ -155,7 +155,8 @@ Compound *compound_build(const PhysdCollider *colliders, uint32_t count) {
     compound->mass = mass_compute(builder.colliders, count);
     compound_summarize(compound);
 
-    bool built = builder.leaves == NULL || fixed_tree_build(&compound->tree, builder.leaves, compound->piece_count);
+    bool built =
+        builder.leaves == NULL || fixed_tree_build(&compound->tree, builder.leaves, compound->piece_count);
     free(builder.leaves);
     if (!built) {
         compound_release(compound);

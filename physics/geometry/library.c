@@ -85,14 +85,16 @@ static void buckets_grow(PhysdGeometryLibrary *library) {
 // Fails for geometry whose last user has let go, and is waiting for the lock to remove it.
 static bool geometry_try_retain(PhysdGeometry *geometry) {
     unsigned references = atomic_load(&geometry->references);
-    while (references != 0 && !atomic_compare_exchange_weak(&geometry->references, &references, references + 1)) {
+    while (references != 0 &&
+           !atomic_compare_exchange_weak(&geometry->references, &references, references + 1)) {
     }
     return references != 0;
 }
 
 static PhysdGeometry *find_locked(const PhysdGeometryLibrary *library, const PhysdGeometry *wanted) {
     for (PhysdGeometry *entry = *bucket_of(library, wanted); entry != NULL; entry = entry->next) {
-        if (entry->hash[0] == wanted->hash[0] && entry->hash[1] == wanted->hash[1] && geometry_try_retain(entry)) {
+        if (entry->hash[0] == wanted->hash[0] && entry->hash[1] == wanted->hash[1] &&
+            geometry_try_retain(entry)) {
             return entry;
         }
     }

@@ -129,7 +129,8 @@ bool material_check(const PhysdMaterial *material, PhysdError *error) {
            error_check_range(error, "material.ultimate_strength", m->ultimate_strength, 0, MAX_CONSTANT) &&
            error_check_range(error, "material.fracture_toughness", m->fracture_toughness, 0, MAX_CONSTANT) &&
            error_check_range(error, "material.hardness", m->hardness, 0, MAX_CONSTANT) &&
-           error_check_range(error, "material.thermal_conductivity", m->thermal_conductivity, 0, MAX_CONSTANT) &&
+           error_check_range(error, "material.thermal_conductivity", m->thermal_conductivity, 0,
+                             MAX_CONSTANT) &&
            error_check_range(error, "material.specific_heat", m->specific_heat, 0, MAX_CONSTANT) &&
            error_check_range(error, "material.thermal_expansion", m->thermal_expansion, -1, 1) &&
            error_check_range(error, "material.melting_point", m->melting_point, 0, MAX_CONSTANT);

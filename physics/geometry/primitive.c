@@ -96,8 +96,9 @@ Part hull_part(const Hull *hull, Vec3 center) {
 static Part wedge_part(const PhysdShape *shape, WedgeHull *storage) {
     bool corner = shape->kind == PHYSD_CORNER_WEDGE;
     Vec3 *vertices = storage->vertices;
-    storage->hull = corner ? (Hull){vertices, storage->planes, PYRAMID_FACES, PYRAMID_CORNERS, PYRAMID_EDGES, 5, 5, 8}
-                           : (Hull){vertices, storage->planes, WEDGE_FACES, WEDGE_CORNERS, WEDGE_EDGES, 6, 5, 9};
+    storage->hull =
+        corner ? (Hull){vertices, storage->planes, PYRAMID_FACES, PYRAMID_CORNERS, PYRAMID_EDGES, 5, 5, 8}
+               : (Hull){vertices, storage->planes, WEDGE_FACES, WEDGE_CORNERS, WEDGE_EDGES, 6, 5, 9};
     const Hull *hull = &storage->hull;
     // The middle of the box lies on the slope, so the hull stands at its centroid.
     Vec3 center = vec3_from(shape_moments(shape).center);
