@@ -1,0 +1,263 @@
+// One triangle's contact. An edge may give a normal only from the wedge between its two faces' normals, which
+// a flat edge or a valley does not have. Otherwise the face's normal is used, for what lies over the face.
+#include "physics/collide/triangle.h"
+
+#include "physics/collide/feature.h"
+#include "physics/collide/pairs.h"
+
+// An edge that bends by a sine under this is flat.
+#define FLAT_SINE 1e-3
+
+// How far a normal may be outside a wedge, in rad. Times the shape's size, it is also how far outside a face
+// a point may be, which closes the slit that a nearly flat edge leaves.
+#define WEDGE_TOLERANCE 2e-3
+
+// Of the shape's inner radius: an overlap this shallow is resting, so it needs no search for a shorter way
+// out.
+#define RESTING_DEPTH 0.01
+
+// Of the pair's size: how near to an edge the nearest point must be to lie on it.
+#define ON_EDGE 1e-6
+
+// A triangle as the shape sees it.
+typedef struct Facing {
+    const Visitor *visitor;
+    Convex convex;
+    Point corners[3];
+    Point front;      // the triangle's own normal
+    Point normal;     // on the shape's side
+    Point outward[3]; // unit, in the plane, by edge
+    float sines[3], cosines[3];
+} Facing;
+
+// How far outside an edge a point is.
+static double facing_beyond(const Facing *facing, int edge, Point p) {
+    return point_dot(facing->outward[edge], point_sub(p, facing->corners[edge]));
+}
+
+static double facing_most_beyond(const Facing *facing, Point p) {
+    return double_max(facing_beyond(facing, 0, p),
+                      double_max(facing_beyond(facing, 1, p), facing_beyond(facing, 2, p)));
+}
+
+// Whether an edge is a ridge or is open, from the shape's side.
+static bool facing_is_ridge(const Facing *facing, int edge) {
+    double sine = facing->sines[edge] * point_dot(facing->front, facing->normal);
+    return sine > FLAT_SINE || (sine > -FLAT_SINE && facing->cosines[edge] < 0.0f);
+}
+
+static bool facing_has_ridge(const Facing *facing) {
+    return facing_is_ridge(facing, 0) || facing_is_ridge(facing, 1) || facing_is_ridge(facing, 2);
+}
+
+// A normal is in the wedge when neither face rises along it from the edge.
+static bool wedge_holds(const Facing *facing, int edge, Point normal) {
+    double sine = facing->sines[edge], cosine = facing->cosines[edge];
+    double outward = point_dot(normal, facing->outward[edge]);
+    double along_neighbour = cosine * outward - sine * point_dot(normal, facing->front);
+    bool bent = fabs(sine) > FLAT_SINE || cosine < 0.0;
+    return bent && outward >= -WEDGE_TOLERANCE && along_neighbour <= WEDGE_TOLERANCE;
+}
+
+// The edges that a gap's nearest point lies on, a bit each.
+static uint32_t facing_edges_at(const Facing *facing, const Gap *gap) {
+    Point nearest = point_add_scaled(gap->point, gap->normal, -gap->separation);
+    double tolerance = ON_EDGE * convex_pair_size(&facing->convex, &facing->visitor->shape);
+    if (facing->visitor->shape.kind == SHAPE_CYLINDER || facing->visitor->shape.kind == SHAPE_CONE) {
+        tolerance += WEDGE_TOLERANCE * fabs(gap->separation); // their normals are not exact
+    }
+    uint32_t edges = 0;
+    for (int i = 0; i < 3; i++) {
+        edges |= (uint32_t)(facing_beyond(facing, i, nearest) > -tolerance) << i;
+    }
+    return edges;
+}
+
+// Which part may give this normal from those edges. The face, when they may not.
+static TrianglePart facing_part(const Facing *facing, uint32_t edges, Point normal) {
+    for (int i = 0; i < 3; i++) {
+        if ((edges >> i & 1u) && wedge_holds(facing, i, normal)) {
+            return edges == 1u << i ? TRIANGLE_EDGE : TRIANGLE_CORNER;
+        }
+    }
+    return TRIANGLE_FACE;
+}
+
+static void patch_start_facing(Patch *patch, const Facing *facing, Point normal) {
+    patch_start(patch, vec3_from(normal), (float)facing->visitor->shape.size);
+}
+
+// The points of the shape's lowest feature that lie over the face.
+static void face_patch(const Facing *facing, Point normal, Point lowest, Patch *patch) {
+    const Convex *shape = &facing->visitor->shape;
+    Feature face, feature;
+    feature_of_triangle(facing->corners, facing->front, normal, &face);
+    feature_find(shape, point_negate(normal), lowest, &feature);
+    patch_start_facing(patch, facing, normal);
+    features_clip(&face, &feature, normal, shape->size, facing->visitor->margin, patch);
+}
+
+// Whether the shape's origin is straight under a heightfield's triangle, whose normal points up.
+static bool facing_is_overhead(const Facing *facing) {
+    for (int i = 0; i < 3; i++) {
+        Point from = facing->corners[i], to = facing->corners[(i + 1) % 3];
+        if (from.z * to.x - from.x * to.z < 0.0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A shape that has sunk into a heightfield is lifted by the plane above it, however narrow the triangle is.
+static void sunken_patch(const Facing *facing, Point lowest, Patch *patch) {
+    Feature feature;
+    feature_find(&facing->visitor->shape, point_negate(facing->normal), lowest, &feature);
+    for (uint32_t i = 0; i < feature.count; i++) {
+        double height = point_dot(facing->normal, point_sub(feature.points[i], facing->corners[0]));
+        if (height < facing->visitor->margin) {
+            patch_add(patch, vec3_from(feature.points[i]), (float)height);
+        }
+    }
+}
+
+static TrianglePart sphere_patch(const Facing *facing, Point lowest, double height, Patch *patch) {
+    double radius = facing->visitor->shape.radius;
+    double beyond = facing_most_beyond(facing, lowest);
+    if (beyond <= 0.0 || (beyond <= WEDGE_TOLERANCE * radius && !facing_has_ridge(facing))) {
+        patch_add(patch, vec3_from(lowest), (float)height);
+        return TRIANGLE_FACE;
+    }
+    Simplex simplex = {.count = 3};
+    for (int i = 0; i < 3; i++) {
+        simplex.vertices[i].point = point_negate(facing->corners[i]);
+    }
+    Point offset = simplex_reduce(&simplex);
+    Gap gap = {.normal = point_normalize_or(offset, facing->normal),
+               .separation = point_length(offset) - radius};
+    gap.point = point_scale(gap.normal, -radius);
+    if (gap.separation >= facing->visitor->margin) {
+        return TRIANGLE_FACE;
+    }
+    TrianglePart part = facing_part(facing, facing_edges_at(facing, &gap), gap.normal);
+    if (part != TRIANGLE_FACE) {
+        patch->normal = vec3_from(gap.normal);
+        patch_add(patch, vec3_from(gap.point), (float)gap.separation);
+    } else if (beyond <= WEDGE_TOLERANCE * radius) {
+        patch_add(patch, vec3_from(lowest), (float)height);
+    }
+    return part;
+}
+
+// Whether a shape whose shortest way out is sideways, over these edges, has really sunk through the face. It
+// has not if it only grazes a corner or a ridge, as when it hangs over the top of a wall.
+static bool facing_is_pierced(const Facing *facing, uint32_t edges) {
+    for (int i = 0; i < 3; i++) {
+        if (edges == 1u << i && !facing_is_ridge(facing, i)) {
+            return true;
+        }
+    }
+    return facing_most_beyond(facing, (Point){0.0, 0.0, 0.0}) <= 0.0;
+}
+
+// Finds the true axis, and uses it if it is this triangle's to give.
+static TrianglePart searched_patch(const Facing *facing, Point lowest, double resting, Patch *patch) {
+    const Convex *shape = &facing->visitor->shape;
+    float margin = facing->visitor->margin;
+    Gap gap;
+    patch->count = 0;
+    if (!gap_find(&facing->convex, shape, facing->normal, margin, &gap)) {
+        return TRIANGLE_FACE;
+    }
+    uint32_t edges = facing_edges_at(facing, &gap);
+    double cosine = point_dot(gap.normal, facing->normal);
+    bool level = edges == 0 || fabs(cosine) > 1.0 - 0.5 * FLAT_SINE * FLAT_SINE;
+    if (level) {
+        Point normal =
+            cosine < 0.0 && facing->visitor->two_sided ? point_negate(facing->normal) : facing->normal;
+        face_patch(facing, normal, convex_extreme(shape, point_negate(normal)), patch);
+        return TRIANGLE_FACE;
+    }
+    TrianglePart part = facing_part(facing, edges, gap.normal);
+    if (part != TRIANGLE_FACE && (facing->visitor->two_sided || gap.normal.y > -WEDGE_TOLERANCE)) {
+        patch_from_gap(&facing->convex, shape, &gap, margin, patch);
+        return part;
+    }
+    face_patch(facing, facing->normal, lowest, patch);
+    bool deep = patch_deepest(patch) < double_min(gap.separation, 0.0) - resting;
+    if (deep && !(gap.separation < 0.0 && facing_is_pierced(facing, edges))) {
+        patch->count = 0;
+    }
+    return TRIANGLE_FACE;
+}
+
+static TrianglePart convex_patch(const Facing *facing, Point lowest, double height, Patch *patch) {
+    double resting = RESTING_DEPTH * facing->visitor->shape.shape->inner_radius;
+    // No edge can be nearer than the face when the lowest point is well within it, or when none is a ridge.
+    bool within = facing_most_beyond(facing, lowest) <= double_min(height, 0.0) && height > -resting;
+    if (within || !facing_has_ridge(facing)) {
+        face_patch(facing, facing->normal, lowest, patch);
+        if (within || patch_deepest(patch) > -resting) {
+            return TRIANGLE_FACE;
+        }
+    }
+    return searched_patch(facing, lowest, resting, patch);
+}
+
+// False when the shape's bounding sphere is clear of the plane or of an edge.
+static bool facing_start(Facing *facing, const Visitor *visitor, uint32_t index) {
+    Triangle triangle = surface_triangle(visitor->surface, index);
+    double reach = visitor->shape.size + visitor->margin;
+    facing->visitor = visitor;
+    facing->convex = convex_triangle(triangle.vertices, visitor->position);
+    const Point *spans = facing->convex.corners;
+    facing->front = point_normalize_or(point_cross(spans[1], spans[2]), point_from(triangle.normal));
+    double height = -point_dot(facing->front, facing->convex.origin);
+    facing->normal = height < 0.0 && visitor->two_sided ? point_negate(facing->front) : facing->front;
+    if ((visitor->two_sided ? fabs(height) : height) > reach) {
+        return false;
+    }
+    for (int i = 0; i < 3; i++) {
+        Point edge = point_sub(spans[i == 2 ? 0 : i + 1], spans[i]);
+        facing->corners[i] = point_sub(point_from(triangle.vertices[i]), visitor->position);
+        facing->outward[i] = point_normalize_or(point_cross(edge, facing->front), facing->front);
+        facing->sines[i] = triangle.edge_sine[i];
+        facing->cosines[i] = triangle.edge_cosine[i];
+    }
+    return (height < 0.0 && !visitor->two_sided) ||
+           facing_most_beyond(facing, (Point){0.0, 0.0, 0.0}) <= reach;
+}
+
+bool triangle_collide(const Visitor *visitor, uint32_t index, TriangleContact *contact) {
+    Facing facing;
+    if (!facing_start(&facing, visitor, index)) {
+        return false;
+    }
+    bool behind = !visitor->two_sided && point_dot(facing.normal, facing.corners[0]) > 0.0;
+    if (behind && !facing_is_overhead(&facing)) {
+        return false;
+    }
+    Point lowest = convex_extreme(&visitor->shape, point_negate(facing.normal));
+    double height = point_dot(facing.normal, point_sub(lowest, facing.corners[0]));
+    if (height >= visitor->margin) {
+        return false;
+    }
+    Patch patch;
+    patch_start_facing(&patch, &facing, facing.normal);
+    contact->part = TRIANGLE_FACE;
+    if (behind) {
+        sunken_patch(&facing, lowest, &patch);
+    } else if (visitor->shape.kind == SHAPE_SPHERE) {
+        contact->part = sphere_patch(&facing, lowest, height, &patch);
+    } else {
+        contact->part = convex_patch(&facing, lowest, height, &patch);
+    }
+    if (patch.count == 0) {
+        return false;
+    }
+    patch_reduce(&patch, &contact->manifold);
+    contact->deepest = patch_deepest(&patch);
+    for (int i = 0; i < 3; i++) {
+        contact->corners[i] = facing.corners[i];
+    }
+    return true;
+}

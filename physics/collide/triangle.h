@@ -1,0 +1,30 @@
+// Contact between a convex shape and one triangle of a surface.
+#ifndef PHYSICS_COLLIDE_TRIANGLE_H
+#define PHYSICS_COLLIDE_TRIANGLE_H
+
+#include "physics/collide/collide.h"
+#include "physics/collide/convex.h"
+#include "physics/geometry/surface.h"
+
+// A convex shape near a surface.
+typedef struct Visitor {
+    const Surface *surface;
+    Convex shape;
+    Point position;
+    float margin;
+    bool two_sided;
+} Visitor;
+
+typedef enum TrianglePart { TRIANGLE_FACE, TRIANGLE_EDGE, TRIANGLE_CORNER } TrianglePart;
+
+typedef struct TriangleContact {
+    Manifold manifold;
+    float deepest;
+    TrianglePart part; // what gave the normal
+    Point corners[3];  // from the shape's origin
+} TriangleContact;
+
+// False when there is no point, or the contact is a neighbour's to give.
+bool triangle_collide(const Visitor *visitor, uint32_t index, TriangleContact *contact);
+
+#endif
