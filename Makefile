@@ -125,3 +125,5 @@ lint:
 lint/%.wide.c: LINT_FLAGS = $(ISA_FLAGS_$(LINT_ISA)) -DISA_NAME=$(LINT_ISA)
 lint/%.c: FORCE
 	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) $(LINT_FLAGS) -fno-caret-diagnostics
+
+include tools/bench/bench.mk

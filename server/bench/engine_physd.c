@@ -1,0 +1,161 @@
+// Builds the benchmark scenes in a physd world, and steps and queries it.
+#include "server/bench/engine_physd.h"
+
+#include "physd/body.h"
+#include "physd/geometry.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define BODY_BATCH 1024 // definitions held at once
+#define HIT_BATCH 256
+
+struct BenchWorld {
+    PhysdWorld *world;
+    uint64_t hash;
+};
+
+static bool report(const PhysdError *error) {
+    fprintf(stderr, "bench: %s%s%s\n", error->field, error->field[0] ? ": " : "", error->message);
+    return false;
+}
+
+static PhysdGeometry *geometry_create(PhysdShapeKind kind, PhysdError *error) {
+    PhysdVec3 points[BENCH_GROUND_VERTICES];
+    uint32_t corners[3 * BENCH_GROUND_TRIANGLES];
+    PhysdPoint vertices[BENCH_GROUND_VERTICES];
+    PhysdGeometrySource source = {.kind = kind, .vertices = vertices, .vertex_count = BENCH_HULL_POINTS};
+    if (kind == PHYSD_HULL) {
+        bench_hull_points(points);
+    } else {
+        bench_ground(points, corners);
+        source.vertex_count = BENCH_GROUND_VERTICES;
+        source.indices = corners;
+        source.triangle_count = BENCH_GROUND_TRIANGLES;
+        source.fit = PHYSD_FIT_EXACT;
+    }
+    for (uint32_t i = 0; i < source.vertex_count; i++) {
+        vertices[i] = (PhysdPoint){points[i].x, points[i].y, points[i].z};
+    }
+    return physd_geometry_create(NULL, &source, error);
+}
+
+// Builds the collider's geometry when a scene first uses it.
+static bool body_define(BenchBody body, PhysdCollider *colliders, PhysdBodyDef *def, PhysdError *error) {
+    *def = physd_body_default();
+    def->type = body.dynamic ? PHYSD_DYNAMIC : PHYSD_STATIC;
+    def->position = body.position;
+    def->rotation = body.rotation;
+    def->mass = body.dynamic ? BENCH_MASS : 0.0f;
+    def->colliders = &colliders[body.shape];
+    def->collider_count = 1;
+    PhysdShape *shape = &colliders[body.shape].shape;
+    if ((shape->kind == PHYSD_HULL || shape->kind == PHYSD_MESH) && !shape->geometry) {
+        shape->geometry = geometry_create(shape->kind, error);
+        return shape->geometry != NULL;
+    }
+    return true;
+}
+
+static bool bodies_add(PhysdWorld *world, BenchScene scene, PhysdError *error) {
+    PhysdCollider colliders[BENCH_SHAPE_COUNT];
+    for (int i = 0; i < BENCH_SHAPE_COUNT; i++) {
+        colliders[i] = physd_collider_default();
+        colliders[i].shape = bench_shapes[i];
+        colliders[i].friction_static = colliders[i].friction_kinetic = BENCH_FRICTION;
+    }
+    PhysdBodyDef defs[BODY_BATCH];
+    uint32_t count = bench_body_count(scene);
+    bool added = true;
+    for (uint32_t i = 0; i < count && added; i++) {
+        uint32_t held = i % BODY_BATCH + 1;
+        added = body_define(bench_body(scene, i), colliders, &defs[held - 1], error);
+        if (added && (held == BODY_BATCH || i == count - 1)) {
+            added = physd_bodies_add(world, defs, held, NULL, error);
+        }
+    }
+    for (int i = 0; i < BENCH_SHAPE_COUNT; i++) {
+        physd_geometry_release(colliders[i].shape.geometry);
+    }
+    return added;
+}
+
+static BenchWorld *world_wrap(PhysdWorld *world) {
+    BenchWorld *bench = world ? malloc(sizeof *bench) : NULL;
+    if (!bench) {
+        fputs("bench: out of memory\n", stderr);
+        physd_world_destroy(world);
+        return NULL;
+    }
+    *bench = (BenchWorld){.world = world};
+    return bench;
+}
+
+static BenchWorld *world_create(BenchScene scene, const void *runtime) {
+    PhysdSettings settings = physd_settings_default();
+    settings.tick_rate = BENCH_TICK_RATE;
+    settings.sleep = bench_kinds[scene.kind].sleep;
+    PhysdError error;
+    if (scene.kind == BENCH_CHAINS) {
+        fputs("bench: chains needs joints, which this build does not have\n", stderr);
+        return NULL;
+    }
+    PhysdWorld *world = physd_world_create(&settings, runtime, &error);
+    if (!world || !bodies_add(world, scene, &error)) {
+        report(&error);
+        physd_world_destroy(world);
+        return NULL;
+    }
+    return world_wrap(world);
+}
+
+static void world_destroy(BenchWorld *bench) {
+    physd_world_destroy(bench->world);
+    free(bench);
+}
+
+static BenchWorld *world_copy(const BenchWorld *bench) {
+    return world_wrap(physd_world_copy(bench->world));
+}
+
+static bool world_step(BenchWorld *bench) {
+    PhysdError error;
+    if (!physd_world_step(bench->world, &error)) {
+        return report(&error);
+    }
+    bench->hash = physd_world_hash(bench->world);
+    return true;
+}
+
+static BenchPose world_pose(const BenchWorld *bench, uint32_t body) {
+    PhysdBodyDef def = physd_body_get(bench->world, physd_body_from(bench->world, body));
+    return (BenchPose){def.position, def.rotation};
+}
+
+static uint32_t world_awake_count(const BenchWorld *bench) {
+    return physd_world_awake_count(bench->world);
+}
+
+static void world_cast(const BenchWorld *bench, const PhysdRay *rays, uint32_t count, double *distances) {
+    PhysdHit hits[HIT_BATCH];
+    for (uint32_t first = 0; first < count; first += HIT_BATCH) {
+        uint32_t size = count - first < HIT_BATCH ? count - first : HIT_BATCH;
+        physd_raycast_batch(bench->world, rays + first, size, NULL, hits);
+        for (uint32_t i = 0; i < size; i++) {
+            distances[first + i] = hits[i].distance;
+        }
+    }
+}
+
+BenchEngine bench_physd_engine(const PhysdRuntime *runtime) {
+    return (BenchEngine){
+        .options = runtime,
+        .create = world_create,
+        .destroy = world_destroy,
+        .copy = world_copy,
+        .step = world_step,
+        .pose = world_pose,
+        .awake_count = world_awake_count,
+        .cast = world_cast,
+    };
+}

@@ -1,0 +1,28 @@
+# `make bench` compares physd with Jolt Physics, which it installs from conda-forge unless JOLT names a copy.
+# BENCH holds the driver's options, as in BENCH='--repeats 1 fall rays'. Nothing else needs any of this.
+JOLT ?= $(BUILD)/jolt
+JOLT_PACKAGE := jolt-physics=5.5
+
+# These must be the options that conda-forge built the library with.
+JOLT_FLAGS := -std=c++17 -O2 -DNDEBUG -fno-rtti -ffp-contract=off -pthread \
+	-DJPH_SHARED_LIBRARY -DJPH_CROSS_PLATFORM_DETERMINISTIC -DJPH_OBJECT_STREAM
+ifneq ($(filter avx2,$(ISAS)),)
+JOLT_FLAGS += $(addprefix -DJPH_USE_,AVX2 AVX SSE4_1 SSE4_2 LZCNT TZCNT F16C) \
+	-mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -mfpmath=sse
+endif
+
+.PHONY: bench
+bench:
+	@+$(SUBMAKE) $(BUILD)/physd $(BUILD)/jolt_peer
+	@tools/bench/compare.py --physd $(BUILD)/physd --peer $(BUILD)/jolt_peer $(BENCH)
+
+$(JOLT)/lib/libJolt.so:
+	@command -v micromamba >/dev/null || \
+		{ echo 'make bench needs micromamba to install Jolt; `$(BUILD)/physd bench` runs without it.' >&2; exit 1; }
+	@echo 'Installing $(JOLT_PACKAGE) from conda-forge into $(JOLT)'
+	micromamba create -q -y -p $(abspath $(JOLT)) --override-channels -c conda-forge $(JOLT_PACKAGE)
+
+$(BUILD)/jolt_peer: tools/bench/jolt_peer.cpp $(patsubst %,$(BUILD)/obj/server/bench/%.o,bench measure quality scenes) \
+		| $(JOLT)/lib/libJolt.so
+	$(SAY)$(CXX) $(JOLT_FLAGS) -I. -Iphysics/include -isystem $(JOLT)/include -o $@ $^ \
+		-L$(JOLT)/lib -lJolt -Wl,-rpath,$(abspath $(JOLT))/lib
