@@ -10,7 +10,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
 INCLUDES := -I. -Iphysics/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c17 -D_GNU_SOURCE $(INCLUDES)
 COMPILE = $(CC) $(LANGUAGE) $(OPTIMIZE) -g $(WARNINGS) $(CFLAGS) $(DETERMINISM) -ffunction-sections -MMD -MP
-LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -pthread
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -lresolv -pthread
 LINK = $(CC) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBRARIES)
 # Criterion finds its tests by section, which the linker would otherwise collect as unused.
 CRITERION := -lcriterion -Wl,-u,__start_cr_tst,-u,__start_cr_sts
