@@ -16,7 +16,7 @@ typedef struct Part {
 } Part;
 
 struct PhysdGeometry {
-    PhysdGeometrySource source; // owns its arrays
+    PhysdGeometrySource source; // its arrays follow this struct
     PhysdGeometryReport report;
     Moments moments;
     uint32_t part_count;
@@ -27,5 +27,8 @@ struct PhysdGeometry {
     PhysdGeometryLibrary *library; // that lists it, or NULL
     PhysdGeometry *next;           // in the library's bucket
 };
+
+// Returns false, like error_set.
+bool geometry_out_of_memory(PhysdError *error);
 
 #endif
