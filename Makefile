@@ -13,7 +13,7 @@ COMPILE = $(CC) $(LANGUAGE) $(OPTIMIZE) -g $(WARNINGS) $(CFLAGS) $(DETERMINISM) 
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -lresolv -pthread
 LINK = $(CC) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBRARIES)
 # Criterion finds its tests by section, which the linker would otherwise collect as unused.
-CRITERION := -lcriterion -Wl,-u,__start_cr_tst,-u,__start_cr_sts
+CRITERION := -lcriterion -Wl,--no-gc-sections
 # A recipe prints its target, or with V=1 its whole command.
 SAY = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $@';))
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
