@@ -5,7 +5,8 @@ JOBS ?= $(shell nproc)
 PACKAGES := libuv libcjson libxxhash
 
 # These keep every compiler to the same IEEE operations, so they follow the user's CFLAGS.
-DETERMINISM := -ffp-contract=off -fno-fast-math -fno-math-errno
+# The straight-line vectoriser of gcc 12 removes the rounding from (double)(float)x.
+DETERMINISM := -ffp-contract=off -fno-fast-math -fno-math-errno -fno-tree-slp-vectorize
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi
 INCLUDES := -I. -Iphysics/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c17 -D_GNU_SOURCE $(INCLUDES)
