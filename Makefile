@@ -8,7 +8,11 @@ PACKAGES := libuv libcjson libxxhash
 # The straight-line vectoriser of gcc 12 removes the rounding from (double)(float)x.
 DETERMINISM := -ffp-contract=off -fno-fast-math -fno-math-errno -fno-tree-slp-vectorize
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi
-INCLUDES := -I. -Iphysics/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+# Debian ships llhttp as C sources, in node-llhttp.
+LLHTTP_SOURCES ?= /usr/share/llhttp
+LLHTTP_HEADERS ?= /usr/share/include/llhttp
+INCLUDES := -I. -Iphysics/include -isystem $(LLHTTP_HEADERS) \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c17 -D_GNU_SOURCE $(INCLUDES)
 COMPILE = $(CC) $(LANGUAGE) $(OPTIMIZE) -g $(WARNINGS) $(CFLAGS) $(DETERMINISM) -ffunction-sections -MMD -MP
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -lresolv -pthread
@@ -30,6 +34,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 WIDE_SOURCES := $(sort $(shell find physics -name '*.wide.c'))
 WIDE_OBJECTS := $(foreach isa,$(ISAS),$(WIDE_SOURCES:%.wide.c=$(BUILD)/obj/%.$(isa).o))
 PROTOCOL_OBJECTS := $(call objects,protocol) $(BUILD)/obj/builtin_scenes.o
+SERVER_OBJECTS := $(call objects,server) $(addprefix $(BUILD)/obj/llhttp/,api.o http.o llhttp.o)
 SCENES := $(sort $(wildcard scenes/*.json))
 LAYERS := $(notdir $(wildcard tests/physics tests/protocol tests/server))
 
@@ -62,7 +67,7 @@ clean:
 
 # Programs
 
-$(BUILD)/physd: $(call objects,server) $(PROTOCOL_OBJECTS) $(BUILD)/libphysd.a
+$(BUILD)/physd: $(SERVER_OBJECTS) $(PROTOCOL_OBJECTS) $(BUILD)/libphysd.a
 	$(SAY)$(LINK)
 
 $(BUILD)/libphysd.a: $(call objects,physics) $(WIDE_OBJECTS)
@@ -91,6 +96,10 @@ $(BUILD)/scene_names: FORCE
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(SAY)$(COMPILE) -c -o $@ $<
+
+$(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCES)/%.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(SAY)$(COMPILE) -w -c -o $@ $<
 
 define wide_rule
 $$(BUILD)/obj/%.$(1).o: %.wide.c $$(BUILD)/flags

@@ -120,7 +120,9 @@ bool rpc_client_submit(RpcClient *client, Span text) {
         return false;
     }
     request_parse(request, text);
-    if (!request->message.expects_reply && request_is_method(request, "notifications/cancelled")) {
+    // Over HTTP a cancellation reaches other connections, so it takes its turn and has its token checked.
+    if (!client->headers && !request->message.expects_reply &&
+        request_is_method(request, "notifications/cancelled")) {
         client_cancel(client, json_member(request->message.params, "requestId"));
         request_destroy(client->service, request);
     } else {

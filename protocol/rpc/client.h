@@ -18,6 +18,7 @@ typedef enum RpcSent {
     RPC_SENT_REPLY,
     RPC_SENT_GREETING,       // the reply to `initialize`
     RPC_SENT_MALFORMED,      // an error that HTTP reports as 400
+    RPC_SENT_UNAUTHORIZED,   // an error that HTTP reports as 401
     RPC_SENT_UNKNOWN_METHOD, // an error that HTTP reports as 404
     RPC_SENT_CANCELLED,      // no text: a request ended without its reply
 } RpcSent;

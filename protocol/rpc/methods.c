@@ -154,6 +154,8 @@ static bool check_token(RpcClient *client, Request *request) {
     const Tokens *tokens = client->service->config.tokens;
     const cJSON *token = tokens ? json_member(request->message.meta, TOKEN_META_KEY) : NULL;
     request->access = token ? tokens_access(tokens, cJSON_GetStringValue(token)) : client->access;
+    // HTTP has to answer even a notification, and 202 would say that it was accepted.
+    request->message.expects_reply |= client->headers && request->access == ACCESS_NONE;
     return request->access != ACCESS_NONE ||
            rpc_message_fail(&request->message, RPC_UNAUTHORIZED, FAULT_FORBIDDEN, NULL, "%s",
                             token ? "the token is not one that this daemon accepts"

@@ -98,6 +98,8 @@ void reply_error(RpcClient *client, const Request *request) {
     json_end_object(&reply.json);
     if (message->malformed) {
         reply.what = RPC_SENT_MALFORMED;
+    } else if (message->code == RPC_UNAUTHORIZED) {
+        reply.what = RPC_SENT_UNAUTHORIZED;
     } else if (message->modern && message->code == RPC_UNKNOWN_METHOD) {
         reply.what = RPC_SENT_UNKNOWN_METHOD;
     }
@@ -123,7 +125,6 @@ void reply_end_batch(RpcClient *client) {
         link->sent(link->context, RPC_SENT_CANCELLED);
     }
     buffer_free(&client->batch);
-    client->batch = (Buffer){0};
     client->batch_expects_reply = false;
 }
 
