@@ -228,7 +228,7 @@ bool channel_has_hung_up(const Channel *channel) {
 }
 
 void channel_shut_down(Channel *channel) {
-    if (channel->writer) {
+    if (channel->writer && channel->writer == channel->reader) {
         uv_shutdown(&channel->shutdown, channel->writer, NULL);
     }
 }

@@ -59,7 +59,7 @@ size_t channel_memory(const Channel *channel);
 // Whether the peer has closed both directions. Over TCP that shows only after something more is sent.
 bool channel_has_hung_up(const Channel *channel);
 
-// Tells the peer that nothing more is coming.
+// Tells a socket's peer that nothing more is coming.
 void channel_shut_down(Channel *channel);
 
 // Calls on_closed: later, or at once when both ends are files.
