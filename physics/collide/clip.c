@@ -168,7 +168,7 @@ void features_clip(const Feature *a, const Feature *b, Point normal, double size
     prism_build(&prism, cutter, axis, tolerance);
     clip_edges(&prism, other, cutter_is_b, margin, patch);
     if (flat_a && flat_b) {
-        prism_build(&prism, other, point_negate(axis), 0.0);
+        prism_build(&prism, other, point_negate(axis), -tolerance); // flush corners are there already
         clip_corners(&prism, cutter, !cutter_is_b, margin, patch);
     }
 }

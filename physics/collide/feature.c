@@ -7,11 +7,23 @@
 // stay put while it stands. Beyond it they start from the lowest point, so that it rolls on a true circle.
 #define LEVEL_CAP_TILT 1e-3
 
+// A capsule that is tilted by a sine under this shows its side, and otherwise only an end.
+#define LYING_SINE 0.2
+
 // What a hull's face loses in cosine for missing the anchor by the hull's size: enough to settle any contest.
 #define ANCHOR_WEIGHT 1000.0f
 
 static void feature_add(Feature *feature, const Convex *convex, Point local) {
     feature->points[feature->count++] = convex_point_out(convex, local);
+}
+
+static void capsule_feature(const Convex *capsule, Point direction, Feature *feature) {
+    Point skin = point_scale(direction, capsule->radius);
+    Point end = {0.0, direction.y < 0.0 ? -capsule->shape->half_height : capsule->shape->half_height, 0.0};
+    feature_add(feature, capsule, point_add(skin, end));
+    if (fabs(direction.y) < LYING_SINE) {
+        feature_add(feature, capsule, point_sub(skin, end));
+    }
 }
 
 static void box_feature(const Convex *box, Point direction, Feature *feature) {
@@ -126,10 +138,7 @@ void feature_find(const Convex *convex, Point direction, Point anchor, Feature *
         feature_add(feature, convex, point_scale(local, convex->radius));
         break;
     case SHAPE_CAPSULE:
-        for (int end = -1; end <= 1; end += 2) {
-            Point center = {0.0, (double)end * convex->shape->half_height, 0.0};
-            feature_add(feature, convex, point_add_scaled(center, local, convex->radius));
-        }
+        capsule_feature(convex, local, feature);
         break;
     case SHAPE_BOX:
         box_feature(convex, local, feature);

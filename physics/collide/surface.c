@@ -23,19 +23,33 @@ typedef struct Gathering {
     uint32_t batch_count, group_count;
 } Gathering;
 
+// Whether a triangle reaches just up to the plane of another's contact.
+static bool contact_is_flush(const TriangleContact *contact, const TriangleContact *under, double tolerance) {
+    const Manifold *plane = &under->manifold;
+    Point normal = point_from(plane->normal);
+    double level = point_dot(normal, point_from(plane->points[0])) - plane->separations[0];
+    double top = -INFINITY;
+    for (int i = 0; i < 3; i++) {
+        top = double_max(point_dot(normal, contact->corners[i]), top);
+    }
+    return fabs(top - level) <= tolerance;
+}
+
 // A triangle that only reaches up to the plane that the shape slides on cannot be struck, though its edge or
-// corner is ahead: the next stretch of a ridge, or the side of a tile.
-static bool contact_hides(const TriangleContact *near, const TriangleContact *far, double tolerance) {
-    if ((near->part != TRIANGLE_FACE && far->part != TRIANGLE_CORNER) ||
-        vec3_dot(near->manifold.normal, far->manifold.normal) > ALIKE_COSINE) {
+// corner is ahead: the next stretch of a ridge, or the side of a tile. Two faces of one ridge are each flush
+// with the other, so there the one that hides must be the nearer.
+static bool contact_hides(const TriangleContact *under, const TriangleContact *contact, const Convex *shape) {
+    float resting = (float)RESTING_DEPTH * shape->shape->inner_radius;
+    if (under->deepest >= float_max(contact->deepest, resting) ||
+        contact->deepest < float_min(under->deepest, 0.0f) - resting ||
+        (under->part != TRIANGLE_FACE && contact->part != TRIANGLE_CORNER) ||
+        vec3_dot(under->manifold.normal, contact->manifold.normal) > ALIKE_COSINE) {
         return false;
     }
-    Point normal = point_from(near->manifold.normal);
-    double level = point_dot(normal, point_from(near->manifold.points[0])) - near->manifold.separations[0];
-    double top =
-        double_max(point_dot(normal, far->corners[0]),
-                   double_max(point_dot(normal, far->corners[1]), point_dot(normal, far->corners[2])));
-    return fabs(top - level) <= tolerance;
+    double tolerance = FLUSH_HEIGHT * shape->size;
+    bool further = contact->deepest > float_max(under->deepest, 0.0f);
+    return contact_is_flush(contact, under, tolerance) &&
+           (further || !contact_is_flush(under, contact, tolerance));
 }
 
 // The group that faces most like the contact, or a new one if none is alike and there is room.
@@ -88,16 +102,13 @@ static void gathering_flush(Gathering *gathering) {
         }
         sorted[place] = &gathering->batch[i];
     }
-    double tolerance = FLUSH_HEIGHT * gathering->visitor.shape.size;
-    uint32_t shown = 0;
     for (uint32_t i = 0; i < gathering->batch_count; i++) {
         bool hidden = false;
-        for (uint32_t j = 0; j < shown && !hidden; j++) {
-            hidden = contact_hides(sorted[j], sorted[i], tolerance);
+        for (uint32_t j = 0; j < gathering->batch_count && !hidden; j++) {
+            hidden = contact_hides(sorted[j], sorted[i], &gathering->visitor.shape);
         }
         if (!hidden) {
             gathering_add(gathering, sorted[i]);
-            sorted[shown++] = sorted[i];
         }
     }
     gathering->batch_count = 0;

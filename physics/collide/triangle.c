@@ -12,9 +12,15 @@
 // a point may be, which closes the slit that a nearly flat edge leaves.
 #define WEDGE_TOLERANCE 2e-3
 
-// Of the shape's inner radius: an overlap this shallow is resting, so it needs no search for a shorter way
-// out.
-#define RESTING_DEPTH 0.01
+// Of the shape's inner radius: this far through a plane, its lowest feature no longer tells all that it
+// meets.
+#define SUNK_DEPTH 0.25
+
+// A valley that bends by a cosine above this is one floor; a sharper one may be a ridge seen from behind.
+#define SHALLOW_COSINE 0.9
+
+// How like the true normal a neighbour's must be to stand in for it.
+#define BORROWED_COSINE 0.3
 
 // Of the pair's size: how near to an edge the nearest point must be to lie on it.
 #define ON_EDGE 1e-6
@@ -108,6 +114,13 @@ static bool facing_is_overhead(const Facing *facing) {
     return true;
 }
 
+// From behind its plane, a heightfield's triangle can be touched only at a ridge.
+static bool facing_may_touch_behind(const Facing *facing) {
+    double reach = facing->visitor->shape.size + facing->visitor->margin;
+    return facing_has_ridge(facing) && point_dot(facing->normal, facing->corners[0]) < reach &&
+           facing_most_beyond(facing, (Point){0.0, 0.0, 0.0}) < reach;
+}
+
 // A shape that has sunk into a heightfield is lifted by the plane above it, however narrow the triangle is.
 static void sunken_patch(const Facing *facing, Point lowest, Patch *patch) {
     Feature feature;
@@ -150,17 +163,52 @@ static TrianglePart sphere_patch(const Facing *facing, Point lowest, double heig
 
 // Whether a shape whose shortest way out is sideways, over these edges, has really sunk through the face. It
 // has not if it only grazes a corner or a ridge, as when it hangs over the top of a wall.
-static bool facing_is_pierced(const Facing *facing, uint32_t edges) {
+static bool facing_is_pierced(const Facing *facing, uint32_t edges, Point lowest) {
+    bool ridge = false;
     for (int i = 0; i < 3; i++) {
-        if (edges == 1u << i && !facing_is_ridge(facing, i)) {
+        if (edges == 1u << i && !facing_is_ridge(facing, i) && facing->cosines[i] > SHALLOW_COSINE) {
             return true;
         }
+        ridge = ridge || ((edges >> i & 1u) && facing_is_ridge(facing, i));
     }
-    return facing_most_beyond(facing, (Point){0.0, 0.0, 0.0}) <= 0.0;
+    return (!ridge && facing_most_beyond(facing, lowest) <= 0.0) ||
+           facing_most_beyond(facing, (Point){0.0, 0.0, 0.0}) <= 0.0;
+}
+
+// When a sharp tip overlaps a ridge, each face may leave it to the other. Finds the normal of the face across
+// a ridge that is nearest to the gap's, if one is near enough.
+static bool facing_borrow_normal(const Facing *facing, uint32_t edges, const Gap *gap, Point *normal) {
+    double side = point_dot(facing->front, facing->normal), best = BORROWED_COSINE;
+    for (int i = 0; i < 3; i++) {
+        Point across = point_add_scaled(point_scale(facing->normal, facing->cosines[i]), facing->outward[i],
+                                        side * facing->sines[i]);
+        if ((edges >> i & 1u) && facing_is_ridge(facing, i) && point_dot(across, gap->normal) > best) {
+            best = point_dot(across, gap->normal);
+            *normal = across;
+        }
+    }
+    return best > BORROWED_COSINE;
+}
+
+// For a gap whose normal is not this triangle's to give.
+static void substitute_patch(const Facing *facing, uint32_t edges, const Gap *gap, Point lowest,
+                             Patch *patch) {
+    double resting = RESTING_DEPTH * facing->visitor->shape.shape->inner_radius;
+    bool pierced = gap->separation < 0.0 && facing_is_pierced(facing, edges, lowest);
+    face_patch(facing, facing->normal, lowest, patch);
+    if (!pierced && patch_deepest(patch) < double_min(gap->separation, 0.0) - resting) {
+        patch->count = 0;
+    }
+    Point normal = facing->normal;
+    bool overlooked = gap->separation < -resting && patch_deepest(patch) > gap->separation + resting;
+    if (overlooked && (facing_borrow_normal(facing, edges, gap, &normal) || pierced)) {
+        patch_start_facing(patch, facing, normal);
+        patch_add(patch, vec3_from(gap->point), (float)gap->separation);
+    }
 }
 
 // Finds the true axis, and uses it if it is this triangle's to give.
-static TrianglePart searched_patch(const Facing *facing, Point lowest, double resting, Patch *patch) {
+static TrianglePart searched_patch(const Facing *facing, Point lowest, Patch *patch) {
     const Convex *shape = &facing->visitor->shape;
     float margin = facing->visitor->margin;
     Gap gap;
@@ -182,11 +230,7 @@ static TrianglePart searched_patch(const Facing *facing, Point lowest, double re
         patch_from_gap(&facing->convex, shape, &gap, margin, patch);
         return part;
     }
-    face_patch(facing, facing->normal, lowest, patch);
-    bool deep = patch_deepest(patch) < double_min(gap.separation, 0.0) - resting;
-    if (deep && !(gap.separation < 0.0 && facing_is_pierced(facing, edges))) {
-        patch->count = 0;
-    }
+    substitute_patch(facing, edges, &gap, lowest, patch);
     return TRIANGLE_FACE;
 }
 
@@ -194,13 +238,14 @@ static TrianglePart convex_patch(const Facing *facing, Point lowest, double heig
     double resting = RESTING_DEPTH * facing->visitor->shape.shape->inner_radius;
     // No edge can be nearer than the face when the lowest point is well within it, or when none is a ridge.
     bool within = facing_most_beyond(facing, lowest) <= double_min(height, 0.0) && height > -resting;
-    if (within || !facing_has_ridge(facing)) {
+    if (within ||
+        (!facing_has_ridge(facing) && height > -SUNK_DEPTH * facing->visitor->shape.shape->inner_radius)) {
         face_patch(facing, facing->normal, lowest, patch);
         if (within || patch_deepest(patch) > -resting) {
             return TRIANGLE_FACE;
         }
     }
-    return searched_patch(facing, lowest, resting, patch);
+    return searched_patch(facing, lowest, patch);
 }
 
 // False when the shape's bounding sphere is clear of the plane or of an edge.
@@ -233,7 +278,8 @@ bool triangle_collide(const Visitor *visitor, uint32_t index, TriangleContact *c
         return false;
     }
     bool behind = !visitor->two_sided && point_dot(facing.normal, facing.corners[0]) > 0.0;
-    if (behind && !facing_is_overhead(&facing)) {
+    bool sunken = behind && facing_is_overhead(&facing);
+    if (behind && !sunken && !facing_may_touch_behind(&facing)) {
         return false;
     }
     Point lowest = convex_extreme(&visitor->shape, point_negate(facing.normal));
@@ -244,8 +290,11 @@ bool triangle_collide(const Visitor *visitor, uint32_t index, TriangleContact *c
     Patch patch;
     patch_start_facing(&patch, &facing, facing.normal);
     contact->part = TRIANGLE_FACE;
-    if (behind) {
+    if (sunken) {
         sunken_patch(&facing, lowest, &patch);
+    } else if (behind) {
+        contact->part = searched_patch(&facing, lowest, &patch);
+        patch.count = contact->part == TRIANGLE_FACE ? 0 : patch.count;
     } else if (visitor->shape.kind == SHAPE_SPHERE) {
         contact->part = sphere_patch(&facing, lowest, height, &patch);
     } else {

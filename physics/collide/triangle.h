@@ -6,6 +6,10 @@
 #include "physics/collide/convex.h"
 #include "physics/geometry/surface.h"
 
+// Of the shape's inner radius: an overlap this shallow is resting, so it needs no search for a shorter way
+// out.
+#define RESTING_DEPTH 0.01
+
 // A convex shape near a surface.
 typedef struct Visitor {
     const Surface *surface;
