@@ -20,6 +20,7 @@ static const Command commands[] = {
     {"serve", command_serve, "Run the daemon on TCP or Unix sockets, for JSON lines and HTTP"},
     {"stdio", command_stdio, "Speak the same protocol on standard input and output, as for an MCP host"},
     {"call", command_call, "Make one call to a running daemon and print the result"},
+    {"bench", command_bench, "Time the benchmark scenes"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
