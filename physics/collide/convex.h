@@ -27,20 +27,45 @@ static inline Point point_normalize_or(Point p, Point fallback) {
     return squared > 1e-200 ? point_scale(p, 1.0 / sqrt(squared)) : fallback;
 }
 
+static inline double core_radius(const Shape *shape) {
+    return shape->kind <= SHAPE_CAPSULE ? shape->radius : 0.0;
+}
+
 // Shape a, which keeps its axes.
 static inline Convex convex_at(const Shape *shape, Point origin) {
     return (Convex){.kind = shape->kind,
                     .shape = shape,
-                    .radius = shape->kind <= SHAPE_CAPSULE ? shape->radius : 0.0,
+                    .radius = core_radius(shape),
                     .size = shape->outer_radius,
                     .origin = origin};
 }
 
 // Shape b, which keeps its origin.
-Convex convex_turned(const Shape *shape, Quat rotation);
+static inline Convex convex_turned(const Shape *shape, Quat rotation) {
+    double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
+    double s = 2.0 / (x * x + y * y + z * z + w * w);
+    return (Convex){.kind = shape->kind,
+                    .shape = shape,
+                    .radius = core_radius(shape),
+                    .size = shape->outer_radius,
+                    .turned = true,
+                    .axes = {{1.0 - s * (y * y + z * z), s * (x * y + w * z), s * (x * z - w * y)},
+                             {s * (x * y - w * z), 1.0 - s * (x * x + z * z), s * (y * z + w * x)},
+                             {s * (x * z + w * y), s * (y * z - w * x), 1.0 - s * (x * x + y * y)}}};
+}
 
 // A triangle of a, seen from `viewpoint`.
-Convex convex_triangle(const Vec3 vertices[3], Point viewpoint);
+static inline Convex convex_triangle(const Vec3 vertices[3], Point viewpoint) {
+    Vec3 low = vec3_min(vertices[0], vec3_min(vertices[1], vertices[2]));
+    Vec3 high = vec3_max(vertices[0], vec3_max(vertices[1], vertices[2]));
+    Point first = point_from(vertices[0]);
+    return (Convex){.kind = SHAPE_SURFACE,
+                    .size = vec3_largest(vec3_sub(high, low)),
+                    .origin = point_sub(first, viewpoint),
+                    .corners = {{0.0, 0.0, 0.0},
+                                point_sub(point_from(vertices[1]), first),
+                                point_sub(point_from(vertices[2]), first)}};
+}
 
 static inline Point convex_direction_in(const Convex *convex, Point direction) {
     if (!convex->turned) {
@@ -62,14 +87,6 @@ static inline Point convex_direction_out(const Convex *convex, Point local) {
 
 static inline Point convex_point_out(const Convex *convex, Point local) {
     return point_add(convex->origin, convex_direction_out(convex, local));
-}
-
-// The point of the core that is furthest along `direction`, which need not be unit.
-Point convex_support(const Convex *convex, Point direction);
-
-// The same for the whole shape, and a unit direction.
-static inline Point convex_extreme(const Convex *convex, Point direction) {
-    return point_add_scaled(convex_support(convex, direction), direction, convex->radius);
 }
 
 // Half extents of a box about the origin that holds the shape.

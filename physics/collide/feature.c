@@ -1,6 +1,8 @@
 // Finds the face, side or cap that a shape shows in a direction.
 #include "physics/collide/feature.h"
 
+#include "physics/collide/float4.h"
+
 #define ROOT_HALF 0.70710678118654752440
 
 // A cap that is tilted by less than this, in rad, keeps rim samples that are fixed in its body, so that they
@@ -13,7 +15,7 @@
 // What a hull's face loses in cosine for missing the anchor by the hull's size: enough to settle any contest.
 #define ANCHOR_WEIGHT 1000.0f
 
-static void feature_add(Feature *feature, const Convex *convex, Point local) {
+static inline void feature_add(Feature *feature, const Convex *convex, Point local) {
     feature->points[feature->count++] = convex_point_out(convex, local);
 }
 
@@ -81,19 +83,29 @@ static void lathed_feature(const Convex *convex, Point direction, Feature *featu
     }
 }
 
+// The face whose normal and offset have the greatest product with the probe.
+static uint32_t hull_best_face(const Hull *hull, Float4 probe) {
+    Furthest furthest = furthest_start();
+    for (uint32_t i = 0, last = hull->face_count - 4; i < hull->face_count; i += 4) {
+        uint32_t start = i < last ? i : last;
+        const Plane *planes = &hull->planes[start];
+        Float4 p = float4_load(&planes[0]) * probe, q = float4_load(&planes[1]) * probe;
+        Float4 r = float4_load(&planes[2]) * probe, s = float4_load(&planes[3]) * probe;
+        Float4 early = FLOAT4_PICK(p, q, 0, 1, 0, 1) + FLOAT4_PICK(p, q, 2, 3, 2, 3);
+        Float4 late = FLOAT4_PICK(r, s, 0, 1, 0, 1) + FLOAT4_PICK(r, s, 2, 3, 2, 3);
+        furthest_offer(&furthest, FLOAT4_PICK(early, late, 0, 2, 0, 2) + FLOAT4_PICK(early, late, 1, 3, 1, 3),
+                       start);
+    }
+    return furthest_index(furthest);
+}
+
 static void hull_feature(const Convex *convex, Point direction, Point anchor, Feature *feature) {
     const Hull *hull = convex->shape->hull;
     float weight = ANCHOR_WEIGHT / convex->shape->outer_radius;
     Point local_anchor = convex_direction_in(convex, point_sub(anchor, convex->origin));
     // score = normal . direction + weight (normal . anchor - offset)
     Vec3 probe = vec3_from(point_add_scaled(direction, local_anchor, weight));
-    uint32_t best = 0;
-    float best_score = -INFINITY;
-    for (uint32_t i = 0; i < hull->face_count; i++) {
-        float score = vec3_dot(hull->planes[i].normal, probe) - weight * hull->planes[i].offset;
-        best = score > best_score ? i : best;
-        best_score = float_max(score, best_score);
-    }
+    uint32_t best = hull_best_face(hull, (Float4){probe.x, probe.y, probe.z, -weight});
     HullFace face = hull->faces[best];
     uint32_t stride = (face.count + FEATURE_POINTS - 1) / FEATURE_POINTS;
     for (uint32_t i = 0; i < face.count; i += stride) {

@@ -4,6 +4,8 @@
 
 #include "physics/math/vector.h"
 
+#include <string.h>
+
 #ifdef __SSE__
 #include <xmmintrin.h>
 #endif
@@ -11,6 +13,20 @@
 typedef float Float4 __attribute__((vector_size(16)));
 typedef int32_t Mask4 __attribute__((vector_size(16)));
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+// Two lanes of a, and then two of b.
+#ifdef __SSE__
+#define FLOAT4_PICK(a, b, i, j, k, l) _mm_shuffle_ps(a, b, _MM_SHUFFLE(l, k, j, i))
+#else
+#define FLOAT4_PICK(a, b, i, j, k, l) ((Float4){(a)[i], (a)[j], (b)[k], (b)[l]})
+#endif
+
+static inline Float4 float4_load(const void *source) {
+    Float4 lanes;
+    memcpy(&lanes, source, sizeof lanes);
+    return lanes;
+}
 static inline Float4 float4_splat(float value) {
     return (Float4){value, value, value, value};
 }
@@ -74,6 +90,27 @@ static inline Float4 float4_next(Float4 v) {
 }
 static inline Float4 float4_previous(Float4 v) {
     return (Float4){v[2], v[0], v[1], v[3]};
+}
+
+// The greatest of many values that are offered four at a time, and its index. Indices are held as floats.
+typedef struct Furthest {
+    Float4 values, indices;
+} Furthest;
+
+static inline Furthest furthest_start(void) {
+    return (Furthest){float4_splat(-INFINITY), float4_splat(0.0f)};
+}
+
+// `first` may not be below that of an earlier offer.
+static inline void furthest_offer(Furthest *furthest, Float4 values, uint32_t first) {
+    Float4 indices = (Float4){0.0f, 1.0f, 2.0f, 3.0f} + (float)(int32_t)first;
+    furthest->indices = float4_max((Float4)((values > furthest->values) & (Mask4)indices), furthest->indices);
+    furthest->values = float4_max(values, furthest->values);
+}
+
+static inline uint32_t furthest_index(Furthest furthest) {
+    Mask4 best = furthest.values == float4_greatest(furthest.values);
+    return (uint32_t)(int32_t)float4_greatest((Float4)(best & (Mask4)furthest.indices))[0];
 }
 
 // The lowest of some bits, which may not all be clear.

@@ -20,36 +20,35 @@ double gap_tolerance(const Convex *a, const Convex *b) {
 static Outcome cores_search(const Convex *a, const Convex *b, Point guess, double reach, Simplex *simplex,
                             Gap *gap) {
     double tolerance = gap_tolerance(a, b);
-    double distance = INFINITY;
-    Point normal = point_normalize_or(guess, (Point){0.0, 1.0, 0.0});
-    *gap = (Gap){.normal = normal, .separation = -INFINITY};
+    Point direction = point_normalize_or(guess, (Point){0.0, 1.0, 0.0});
+    Point best_direction = direction;
+    double length = 1.0, best_length = 1.0; // directions are not made unit, which would only delay each step
+    double distance = INFINITY, best = -INFINITY;
+    bool overlap = false;
     simplex->count = 0;
-    for (int i = 0; i < MAX_ITERATIONS; i++) {
-        Difference lowest = difference_lowest(a, b, normal);
-        double separation = point_dot(lowest.point, normal);
-        if (separation > gap->separation) {
-            gap->separation = separation;
-            gap->normal = normal;
+    for (int i = 0; i < MAX_ITERATIONS && !overlap; i++) {
+        Difference lowest = difference_lowest(a, b, direction);
+        double separation = point_dot(lowest.point, direction) / length;
+        if (separation > best) {
+            best = separation;
+            best_direction = direction;
+            best_length = length;
         }
-        if (separation > reach) {
-            return CORES_BEYOND_REACH;
+        if (best > reach || distance - best <= tolerance) {
+            break;
         }
-        if (distance - gap->separation <= tolerance) {
-            return CORES_APART;
-        }
-        simplex->vertices[simplex->count++] = lowest;
-        Point nearest = simplex_reduce(simplex);
-        double nearer = point_length(nearest);
-        if (nearer <= tolerance) {
-            return CORES_OVERLAP;
-        }
-        if (nearer >= distance) {
+        Span span = simplex_span(simplex, lowest.point);
+        length = sqrt(span.squared);
+        if (length >= distance) {
             break; // rounding has stopped the progress
         }
-        distance = nearer;
-        normal = point_scale(nearest, 1.0 / nearer);
+        simplex_advance(simplex, span.members, lowest);
+        direction = span.nearest;
+        distance = length;
+        overlap = distance <= tolerance;
     }
-    return gap->separation > 0.0 ? CORES_APART : CORES_OVERLAP;
+    *gap = (Gap){.normal = point_scale(best_direction, 1.0 / best_length), .separation = best};
+    return best > reach ? CORES_BEYOND_REACH : overlap || best <= 0.0 ? CORES_OVERLAP : CORES_APART;
 }
 
 bool gap_find(const Convex *a, const Convex *b, Point guess, double reach, Gap *gap) {
@@ -59,7 +58,7 @@ bool gap_find(const Convex *a, const Convex *b, Point guess, double reach, Gap *
     if (outcome == CORES_OVERLAP) {
         *gap = penetration_find(a, b, &simplex, gap->normal);
     } else if (outcome == CORES_APART) {
-        gap->point = simplex_witness(&simplex);
+        gap->point = simplex_nearest(simplex.vertices, simplex.count).on_b;
         gap->oblique = simplex.count < 3;
     }
     gap->separation -= radii;

@@ -135,14 +135,13 @@ static Point polytope_witness(const Polytope *polytope, double tolerance) {
         if (facet->offset > limit) {
             continue;
         }
-        Simplex simplex = {.count = 3};
-        for (int j = 0; j < 3; j++) {
-            simplex.vertices[j] = polytope->vertices[facet->corners[j]];
-        }
-        Point nearest = simplex_reduce(&simplex);
-        if (point_dot(nearest, nearest) < least) {
-            least = point_dot(nearest, nearest);
-            witness = simplex_witness(&simplex);
+        const Difference *vertices = polytope->vertices;
+        Difference corners[3] = {vertices[facet->corners[0]], vertices[facet->corners[1]],
+                                 vertices[facet->corners[2]]};
+        Difference nearest = simplex_nearest(corners, 3);
+        if (point_dot(nearest.point, nearest.point) < least) {
+            least = point_dot(nearest.point, nearest.point);
+            witness = nearest.on_b;
         }
     }
     return witness;
@@ -151,7 +150,7 @@ static Point polytope_witness(const Polytope *polytope, double tolerance) {
 Gap penetration_find(const Convex *a, const Convex *b, const Simplex *simplex, Point guess) {
     Polytope polytope;
     if (!polytope_start(&polytope, a, b, simplex, &guess)) {
-        return (Gap){.normal = guess, .point = simplex_witness(simplex)};
+        return (Gap){.normal = guess, .point = simplex_nearest(simplex->vertices, simplex->count).on_b};
     }
     double tolerance = gap_tolerance(a, b);
     Gap gap = {.normal = guess, .separation = point_dot(difference_lowest(a, b, guess).point, guess)};

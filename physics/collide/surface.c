@@ -10,6 +10,9 @@
 // Of the shape's size: how far from a plane a triangle's top may be and still be flush with it.
 #define FLUSH_HEIGHT 1e-4
 
+// More than the relative error of the few float operations behind a distance.
+#define FLOAT_ROUNDING 2e-6f
+
 #define LISTED_TRIANGLES 128    // up to this many are sorted in a list
 #define WINDOW_TRIANGLES 262144 // more are marked in a bitmap, a window of indices at a time
 #define BATCH_CONTACTS 64
@@ -175,8 +178,13 @@ static void gathering_visit_many(Gathering *gathering, PhysdIsa isa, Bounds boun
 uint32_t collide_surface(const Shape *a, const Shape *b, const Pose *b_in_a, float margin, PhysdIsa isa,
                          Manifold manifolds[MAX_MANIFOLDS]) {
     Gathering gathering;
-    gathering.visitor = (Visitor){a->surface, convex_turned(b, b_in_a->rotation), b_in_a->position, margin,
-                                  surface_is_two_sided(a->surface)};
+    gathering.visitor =
+        (Visitor){a->surface,
+                  convex_turned(b, b_in_a->rotation),
+                  b_in_a->position,
+                  margin,
+                  b->outer_radius + margin + (a->outer_radius + b->outer_radius) * FLOAT_ROUNDING,
+                  surface_is_two_sided(a->surface)};
     gathering.batch_count = gathering.group_count = 0;
     Vec3 half = vec3_add(convex_half_extents(&gathering.visitor.shape), vec3_splat(margin));
     Bounds bounds = bounds_at((Bounds){vec3_negate(half), half}, b_in_a->position);

@@ -22,6 +22,9 @@
 // How like the true normal a neighbour's must be to stand in for it.
 #define BORROWED_COSINE 0.3
 
+// Of an edge's length: more than floats could misjudge whether a point is under a triangle.
+#define ROUGHLY_UNDER 0.01f
+
 // Of the pair's size: how near to an edge the nearest point must be to lie on it.
 #define ON_EDGE 1e-6
 
@@ -32,6 +35,7 @@ typedef struct Facing {
     Point corners[3];
     Point front;      // the triangle's own normal
     Point normal;     // on the shape's side
+    Point toward;     // roughly from the triangle to the shape
     Point outward[3]; // unit, in the plane, by edge
     float sines[3], cosines[3];
 } Facing;
@@ -140,11 +144,9 @@ static TrianglePart sphere_patch(const Facing *facing, Point lowest, double heig
         patch_add(patch, vec3_from(lowest), (float)height);
         return TRIANGLE_FACE;
     }
-    Simplex simplex = {.count = 3};
-    for (int i = 0; i < 3; i++) {
-        simplex.vertices[i].point = point_negate(facing->corners[i]);
-    }
-    Point offset = simplex_reduce(&simplex);
+    Difference corners[3] = {
+        {.point = facing->corners[0]}, {.point = facing->corners[1]}, {.point = facing->corners[2]}};
+    Point offset = point_negate(simplex_nearest(corners, 3).point);
     Gap gap = {.normal = point_normalize_or(offset, facing->normal),
                .separation = point_length(offset) - radius};
     gap.point = point_scale(gap.normal, -radius);
@@ -213,7 +215,7 @@ static TrianglePart searched_patch(const Facing *facing, Point lowest, Patch *pa
     float margin = facing->visitor->margin;
     Gap gap;
     patch->count = 0;
-    if (!gap_find(&facing->convex, shape, facing->normal, margin, &gap)) {
+    if (!gap_find(&facing->convex, shape, facing->toward, margin, &gap)) {
         return TRIANGLE_FACE;
     }
     uint32_t edges = facing_edges_at(facing, &gap);
@@ -248,19 +250,45 @@ static TrianglePart convex_patch(const Facing *facing, Point lowest, double heig
     return searched_patch(facing, lowest, patch);
 }
 
-// False when the shape's bounding sphere is clear of the plane or of an edge.
+// A quick look in floats, an edge to a lane. False when the shape's bounding sphere is beside the triangle,
+// unless that is a heightfield's and may be overhead.
+static bool triangle_is_near(const Visitor *visitor, uint32_t index, Point *toward) {
+    Vec3 vertices[3];
+    surface_vertices(visitor->surface, index, vertices);
+    Vec3 center = vec3_from(visitor->position);
+    Float4 x = (Float4){vertices[0].x, vertices[1].x, vertices[2].x, vertices[2].x} - center.x;
+    Float4 y = (Float4){vertices[0].y, vertices[1].y, vertices[2].y, vertices[2].y} - center.y;
+    Float4 z = (Float4){vertices[0].z, vertices[1].z, vertices[2].z, vertices[2].z} - center.z;
+    Float4 run_x = float4_next(x) - x, run_y = float4_next(y) - y, run_z = float4_next(z) - z;
+    Float4 area_x = y * run_z - z * run_y, area_y = z * run_x - x * run_z, area_z = x * run_y - y * run_x;
+    Vec3 normal = vec3_cross(vec3(run_x[0], run_y[0], run_z[0]), vec3(run_x[1], run_y[1], run_z[1]));
+    uint32_t outside = mask4_bits(area_x * normal.x + area_y * normal.y + area_z * normal.z < 0.0f);
+
+    Float4 squared = run_x * run_x + run_y * run_y + run_z * run_z;
+    Float4 along = -(x * run_x + y * run_y + z * run_z) / float4_max(squared, float4_splat(1e-30f));
+    along = float4_min(float4_max(along, float4_splat(0.0f)), float4_splat(1.0f));
+    x += run_x * along, y += run_y * along, z += run_z * along;
+    Float4 nearness = -(x * x + y * y + z * z);
+    Float4 nearest = float4_greatest(nearness);
+    int edge = bits_first(mask4_bits(nearness == nearest) | 8u);
+    *toward = outside ? (Point){-x[edge], -y[edge], -z[edge]} : (Point){0.0, 0.0, 0.0};
+    return !outside || -nearest[0] <= visitor->rough_reach * visitor->rough_reach ||
+           (!visitor->two_sided && mask4_bits(area_y < -ROUGHLY_UNDER * squared) == 0);
+}
+
+// False when the shape's bounding sphere is clear of the triangle.
 static bool facing_start(Facing *facing, const Visitor *visitor, uint32_t index) {
+    if (!triangle_is_near(visitor, index, &facing->toward)) {
+        return false;
+    }
     Triangle triangle = surface_triangle(visitor->surface, index);
-    double reach = visitor->shape.size + visitor->margin;
     facing->visitor = visitor;
     facing->convex = convex_triangle(triangle.vertices, visitor->position);
     const Point *spans = facing->convex.corners;
     facing->front = point_normalize_or(point_cross(spans[1], spans[2]), point_from(triangle.normal));
     double height = -point_dot(facing->front, facing->convex.origin);
     facing->normal = height < 0.0 && visitor->two_sided ? point_negate(facing->front) : facing->front;
-    if ((visitor->two_sided ? fabs(height) : height) > reach) {
-        return false;
-    }
+    facing->toward = point_normalize_or(facing->toward, facing->normal);
     for (int i = 0; i < 3; i++) {
         Point edge = point_sub(spans[i == 2 ? 0 : i + 1], spans[i]);
         facing->corners[i] = point_sub(point_from(triangle.vertices[i]), visitor->position);
@@ -268,8 +296,7 @@ static bool facing_start(Facing *facing, const Visitor *visitor, uint32_t index)
         facing->sines[i] = triangle.edge_sine[i];
         facing->cosines[i] = triangle.edge_cosine[i];
     }
-    return (height < 0.0 && !visitor->two_sided) ||
-           facing_most_beyond(facing, (Point){0.0, 0.0, 0.0}) <= reach;
+    return (visitor->two_sided ? fabs(height) : height) <= visitor->shape.size + visitor->margin;
 }
 
 bool triangle_collide(const Visitor *visitor, uint32_t index, TriangleContact *contact) {

@@ -16,6 +16,7 @@ typedef struct Visitor {
     Convex shape;
     Point position;
     float margin;
+    float rough_reach; // its outer radius and the margin, with room for rounding the surface to floats
     bool two_sided;
 } Visitor;
 
