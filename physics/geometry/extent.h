@@ -15,6 +15,10 @@ static inline Extent extent_include(Extent e, Point p) {
                     {double_max(e.max.x, p.x), double_max(e.max.y, p.y), double_max(e.max.z, p.z)}};
 }
 
+static inline Extent extent_union(Extent a, Extent b) {
+    return extent_include(extent_include(a, b.min), b.max);
+}
+
 static inline Extent extent_of(const Point *points, size_t count) {
     Extent extent = EXTENT_EMPTY;
     for (size_t i = 0; i < count; i++) {

@@ -3,6 +3,7 @@
 
 #include "physics/base/error.h"
 #include "physics/geometry/compound.h"
+#include "physics/geometry/decompose/decompose.h"
 #include "physics/geometry/hull.h"
 #include "physics/geometry/library.h"
 #include "physics/geometry/source.h"
@@ -69,7 +70,7 @@ static bool parts_build(PhysdGeometry *geometry, PhysdError *error) {
         return heightfield_build(geometry, error);
     }
     if (source->fit == PHYSD_FIT_DECOMPOSE) {
-        return error_set(error, PHYSD_INVALID, "fit", "decompose is not supported");
+        return decomposition_build(geometry, error);
     }
     return source->fit == PHYSD_FIT_EXACT ? mesh_build(geometry, error) : mesh_wrap(geometry, error);
 }

@@ -148,16 +148,36 @@ static bool faces_are_convex(const Merger *merger) {
     return true;
 }
 
-// Lists the vertices at which three or more faces meet and that repeat no other. Returns how many.
-static uint32_t vertices_needed(const Merger *merger, Point *needed) {
-    uint16_t degree[MAX_VERTICES] = {0};
+// Counts the faces at each vertex. False if one that only two faces share is a corner all the same, as at the
+// tip of a needle, where faces that differ by less than the tolerance still reach much further.
+static bool degrees_count(const Merger *merger, uint16_t *degrees) {
     for (uint32_t i = 0; i < merger->corner_count; i++) {
-        degree[merger->corners[i]]++;
+        degrees[merger->corners[i]]++;
     }
+    const Point *vertices = merger->polytope.vertices;
+    for (uint32_t face = 0; face < merger->face_count; face++) {
+        const uint16_t *corners = merger->corners + merger->faces[face].first;
+        uint32_t count = merger->faces[face].count;
+        for (uint32_t i = 0; i < count; i++) {
+            Point before = vertices[corners[(i + count - 1) % count]];
+            Point chord = point_sub(vertices[corners[(i + 1) % count]], before);
+            Point arm = point_sub(vertices[corners[i]], before);
+            double along = double_clamp(point_dot(arm, chord) / point_dot(chord, chord), 0.0, 1.0);
+            if (degrees[corners[i]] == 2 &&
+                point_length(point_add_scaled(arm, chord, -along)) > 2.0 * merger->tolerance) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// Lists the vertices at which three or more faces meet and that repeat no other. Returns how many.
+static uint32_t vertices_needed(const Merger *merger, const uint16_t *degrees, Point *needed) {
     double apart = double_max(merger->tolerance, DISTINCT_RATIO * merger->polytope.extent);
     uint32_t count = 0;
     for (uint32_t i = 0; i < merger->polytope.vertex_count; i++) {
-        bool keep = degree[i] >= 3;
+        bool keep = degrees[i] >= 3;
         for (uint32_t j = 0; keep && j < count; j++) {
             Point gap = point_sub(merger->polytope.vertices[i], needed[j]);
             keep = point_dot(gap, gap) > apart * apart;
@@ -172,9 +192,10 @@ static uint32_t vertices_needed(const Merger *merger, Point *needed) {
 // Each round either drops a vertex or tightens the tolerance, and unmerged triangles are always valid.
 static HullStatus merger_settle(Merger *merger) {
     for (int attempt = 1;;) {
-        if (faces_merge(merger)) {
+        uint16_t degrees[MAX_VERTICES] = {0};
+        if (faces_merge(merger) && degrees_count(merger, degrees)) {
             Point needed[MAX_VERTICES];
-            uint32_t count = vertices_needed(merger, needed);
+            uint32_t count = vertices_needed(merger, degrees, needed);
             if (count < merger->polytope.vertex_count) {
                 polytope_free(&merger->polytope);
                 HullStatus status = polytope_build(&merger->polytope, needed, count, MAX_VERTICES);
@@ -222,9 +243,8 @@ static HullStatus hull_write(const Merger *merger, BuiltHull *built) {
     uint16_t *corners = (uint16_t *)(edges + edge_count);
     *hull = (Hull){vertices, planes, faces, corners, edges, vertex_count, face_count, edge_count};
 
-    Vec3 center = vec3_from(polytope_moments(&merger->polytope).center);
     for (uint32_t i = 0; i < vertex_count; i++) {
-        vertices[i] = vec3_from(point_sub(merger->polytope.vertices[i], point_from(center)));
+        vertices[i] = vec3_from(merger->polytope.vertices[i]);
     }
     for (uint32_t face = 0; face < face_count; face++) {
         Vec3 normal = vec3_from(merger->normals[face]);
@@ -237,7 +257,7 @@ static HullStatus hull_write(const Merger *merger, BuiltHull *built) {
     memcpy(faces, merger->faces, face_count * sizeof *faces);
     memcpy(corners, merger->corners, merger->corner_count * sizeof *corners);
     edges_write(merger, edges);
-    built->part = hull_part(hull, center);
+    built->part = hull_part(hull, vec3_from(built->moments.center));
     if (!(built->part.shape.inner_radius > 0.0f)) {
         free(hull); // thinner than the floats that place it, so far from its collider's origin
         return HULL_FLAT;
@@ -245,21 +265,29 @@ static HullStatus hull_write(const Merger *merger, BuiltHull *built) {
     return HULL_BUILT;
 }
 
-static HullStatus hull_finish(BuiltHull *built, Merger *merger, const Polytope *whole,
-                              uint32_t vertex_limit) {
+static double flatness_tolerance(const Polytope *polytope) {
+    double relative =
+        double_min(FLATNESS_OF_EXTENT * polytope->extent, FLATNESS_OF_THICKNESS * polytope->thickness);
+    return double_min(relative, double_max(FLATNESS_LIMIT, DISTINCT_RATIO * polytope->extent));
+}
+
+static HullStatus hull_finish(BuiltHull *built, Merger *merger, Polytope *whole, uint32_t vertex_limit) {
+    // Faces are found among the floats that will be kept, so that rounding cannot spoil them afterwards.
+    built->moments = polytope_moments(whole);
+    Point center = point_from(vec3_from(built->moments.center));
+    for (uint32_t i = 0; i < whole->vertex_count; i++) {
+        whole->vertices[i] = point_from(vec3_from(point_sub(whole->vertices[i], center)));
+    }
     HullStatus status = polytope_build(&merger->polytope, whole->vertices, whole->vertex_count, vertex_limit);
     if (status != HULL_BUILT) {
         return status;
     }
-    merger->tolerance =
-        double_min(double_min(FLATNESS_OF_EXTENT * whole->extent, FLATNESS_OF_THICKNESS * whole->thickness),
-                   FLATNESS_LIMIT);
+    merger->tolerance = flatness_tolerance(whole);
     double outside = 0.0;
     for (uint32_t i = 0; i < whole->vertex_count && whole->vertex_count > vertex_limit; i++) {
         outside = double_max(outside, polytope_height(&merger->polytope, whole->vertices[i]));
     }
     built->simplified_by = outside > merger->tolerance ? outside : 0.0;
-    built->moments = polytope_moments(whole);
     status = merger_settle(merger);
     return status == HULL_BUILT ? hull_write(merger, built) : status;
 }

@@ -14,7 +14,7 @@ typedef struct Moments {
 // With the given means of x^2, y^2 and z^2 about the centre.
 Moments moments_diagonal(double weight, Point center, Point spread);
 
-// Of a triangle (3 corners) or a tetrahedron (4) with this weight.
+// Of a segment (2 corners), a triangle (3) or a tetrahedron (4) with this weight.
 Moments moments_of_simplex(double weight, const Point *corners, int count);
 
 Moments moments_transform(const Moments *moments, Pose pose);

@@ -10,8 +10,8 @@
 // Grid steps along the longest side, at most: cross products then fit 64 bits, and volumes 128.
 #define GRID_BITS 30
 
-// A point must be this many grid steps above a face to join, which is more than the grid's own rounding.
-#define JOIN_HEIGHT 4.0
+// Heights in doubles are good to this many grid steps. Nearer to a face, the exact test decides.
+#define HEIGHT_ERROR 1e-5
 
 // Thinner than either of these is flat: floats could not tell its two sides apart, or it is the noise of a
 // plane written with six decimals.
@@ -87,10 +87,13 @@ static uint32_t face_add(Quickhull *hull, uint32_t v0, uint32_t v1, uint32_t v2)
 static void site_assign(Quickhull *hull, uint32_t site, const uint32_t *faces, uint32_t count) {
     Point point = site_point(hull->sites[site]);
     uint32_t best = NONE;
-    double highest = JOIN_HEIGHT;
+    double highest = 0.0;
     for (uint32_t i = 0; i < count; i++) {
         const Face *face = &hull->faces[faces[i]];
         double height = point_dot(face->normal, point) - face->offset;
+        if (fabs(height) < HEIGHT_ERROR) {
+            height = face_sees(hull, face, hull->sites[site]) ? HEIGHT_ERROR : 0.0;
+        }
         if (height > highest) {
             highest = height;
             best = faces[i];
