@@ -4,6 +4,11 @@
 
 #include "physd/base.h"
 
+// How many floats a vector holds: LANE_COUNT in that instruction set's copy of a file.
+static inline uint32_t isa_lane_count(PhysdIsa isa) {
+    return 4u << isa;
+}
+
 // In a *.wide.c file, ISA_SYMBOL(solve) is solve_baseline, solve_avx2 or solve_avx512.
 #define ISA_JOIN(name, isa) name##_##isa
 #define ISA_EXPAND(name, isa) ISA_JOIN(name, isa)

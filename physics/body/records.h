@@ -38,10 +38,10 @@ typedef struct Motion {
     Vec3 travel;      // of the centre of mass over this tick: predicted, then solved
     float turn_reach; // how far turning can bring the outline in this tick
 
-    Vec3 center;         // of mass, from the origin, along world axes
-    float margin;        // contacts are made this far ahead of touching
-    float turn_radius;   // as in Compound
-    float outer_radius;  //
+    Vec3 center;       // of mass, from the origin, along world axes
+    float margin;      // contacts are made this far ahead of touching
+    float turn_radius; // as in Compound
+    float outer_radius, inner_radius;
     uint32_t body;       // NONE in a free slot
     uint32_t awake;      // its place in the world's list of awake motions, or NONE
     uint32_t first_edge; // of its list of pairs
@@ -68,7 +68,6 @@ typedef struct Motion {
     float gravity_scale, linear_damping, angular_damping;
     uint32_t next_asleep; // a sleeping island is a ring; NONE when awake or disabled
     uint32_t target;      // its place among the world's targets, or NONE
-    bool stops;           // its velocity came from a target, and lasts only the tick
 } Motion;
 
 // A force that lasts for some ticks.
@@ -81,7 +80,8 @@ typedef struct Push {
 // Where a kinematic body is to be after the next tick.
 typedef struct Target {
     Pose pose;
-    uint32_t motion; // NONE once withdrawn
+    uint32_t motion;
+    bool reached; // it got there in the last tick, and stops in the next
 } Target;
 
 // One direction of a mutual relation, in a body's list.

@@ -19,7 +19,6 @@ typedef struct Pair {
     uint32_t next_edge[2], previous_edge[2];
     bool stale;      // nothing above that was measured can be trusted
     bool sensing;    // a trigger or a collider that cannot collide is involved
-    uint8_t sensed;  // PairMeeting bits from those, as of the last collision
     uint8_t meeting; // PairMeeting bits, as of the last tick
 } Pair;
 
@@ -54,8 +53,9 @@ typedef struct Contact {
 
     float made_separations[MANIFOLD_POINTS]; // when the contact was made
     uint32_t pieces[2];
-    uint32_t next; // in its pair
+    uint32_t pair, next; // and the next contact of that pair
     uint8_t count, color;
+    uint8_t points_end; // whose surface the points lie on
     bool can_touch;
 } Contact;
 

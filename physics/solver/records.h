@@ -2,6 +2,7 @@
 #ifndef PHYSICS_SOLVER_RECORDS_H
 #define PHYSICS_SOLVER_RECORDS_H
 
+#include "physics/base/array.h"
 #include "physics/math/rotation.h"
 
 #define MAX_LANE_COUNT 16
@@ -17,30 +18,31 @@ typedef struct Member {
     uint32_t parent; // toward the first member of its island
     uint32_t island; // NONE for a kinematic body
     uint32_t slot;   // among its group's solver bodies
+    float inverse_mass;
     bool dynamic;
-    bool constrained; // it has a contact or a joint
-    bool grounded;    // one of those is with something that forces cannot move
-    bool jointed;
-    bool driven; // something keeps it awake, such as a moving kinematic body
 } Member;
+
+typedef enum LinkKind { LINK_CONTACT, LINK_JOINT, LINK_KINDS } LinkKind;
 
 // A contact or a joint, between two members. NONE is an end that does not move.
 typedef struct Link {
     uint32_t index;
     uint32_t ends[2];
+    float force; // that it carried in the last tick, N
     uint8_t color;
 } Link;
 
 // Dynamic bodies joined by links. They share a tier, and sleep together.
 typedef struct Island {
-    float mass, grounded_mass, lightest, heaviest;
-    float motion_energy; // the sum of mass times squared speed
-    float rest_seconds;  // the least among its bodies
-    uint32_t body_count;
+    float peak_load;     // the most that a link carries for each kg that it holds apart, m/s^2
+    uint64_t total_load; // over all links; in whole units, so that the order of adding cannot matter
+    uint32_t link_count, body_count;
+    uint32_t fast_bodies;
     uint32_t group; // NONE when it needs no solver
-    uint32_t ring;  // its first body to fall asleep
+    uint32_t ring;  // the first of its motions to fall asleep
     uint8_t tier;
-    bool constrained, jointed;
+    bool jointed;
+    bool restless; // it may not sleep yet
 } Island;
 
 // A range in an array that is sorted by group.
@@ -51,7 +53,7 @@ typedef struct Span {
 // Islands that are solved together: alike in tier, and few enough to stay in the cache. Which islands
 // share a group never changes a result.
 typedef struct Group {
-    Span members, contacts;
+    Span members, links[LINK_KINDS];
     uint8_t tier;
     bool jointed;
 } Group;
@@ -92,6 +94,8 @@ typedef struct LanePlan {
     uint32_t writes[2][MAX_LANE_COUNT];
     uint32_t count; // the other lanes repeat the first index, on the fixed slot
 } LanePlan;
+
+typedef ARRAY(LanePlan) LanePlans;
 
 // A spring and damper as the three numbers that a velocity constraint needs (Catto, 2011).
 typedef struct Softness {

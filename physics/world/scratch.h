@@ -36,6 +36,8 @@ typedef struct Shortening {
     Vec3 travel;
 } Shortening;
 
+typedef ARRAY(TreeLeaf) TreeLeaves;
+
 typedef struct Scratch {
     ARRAY(char) bytes;
     IndexArray indices;
@@ -44,12 +46,13 @@ typedef struct Scratch {
     ARRAY(PendingEvent) events;
     ARRAY(char) event_text;
 
-    ARRAY(TreeLeaf) new_fixed_leaves;
-    ARRAY(TreeLeaf) new_moving_leaves;
+    TreeLeaves new_fixed_leaves;
+    TreeLeaves new_moving_leaves;
     ARRAY(uint64_t) found_pairs;
+    IndexArray lost_pairs;
     ARRAY(uint64_t) piece_pairs;
     ARRAY(Contact) fresh_contacts;
-    IndexArray seam_motions;
+    IndexArray seam_bodies;
     ARRAY(Footing) footings;
     ARRAY(Footing) planes;
     IndexArray runaways;  // motions that have left the accepted range
@@ -64,17 +67,19 @@ typedef struct Scratch {
     IndexArray grouped_members;
     ARRAY(SolverBody) solver_bodies;
     ARRAY(SolverTraits) solver_traits;
-    ARRAY(LanePlan) contact_plans;
+    LanePlans contact_plans;
     ARRAY(char) body_lanes;
     ARRAY(char) contact_lanes;
+    ARRAY(char) impact_lanes;
 } Scratch;
 
-#define SCRATCH_ARRAYS(X)                                                                                 \
-    X(bytes)                                                                                              \
-    X(indices) X(keyed) X(listed_names) X(events) X(event_text) X(new_fixed_leaves) X(new_moving_leaves)  \
-        X(found_pairs) X(piece_pairs) X(fresh_contacts) X(seam_motions) X(footings) X(planes) X(runaways) \
-            X(deflected) X(shortenings) X(members) X(islands) X(contact_links) X(grouped_contact_links)   \
-                X(groups) X(grouped_members) X(solver_bodies) X(solver_traits) X(contact_plans)           \
-                    X(body_lanes) X(contact_lanes)
+#define SCRATCH_ARRAYS(X)                                                                                    \
+    X(bytes)                                                                                                 \
+    X(indices)                                                                                               \
+    X(keyed) X(listed_names) X(events) X(event_text) X(new_fixed_leaves) X(new_moving_leaves) X(found_pairs) \
+        X(lost_pairs) X(piece_pairs) X(fresh_contacts) X(seam_bodies) X(footings) X(planes) X(runaways)      \
+            X(deflected) X(shortenings) X(members) X(islands) X(contact_links) X(grouped_contact_links)      \
+                X(groups) X(grouped_members) X(solver_bodies) X(solver_traits) X(contact_plans)              \
+                    X(body_lanes) X(contact_lanes) X(impact_lanes)
 
 #endif

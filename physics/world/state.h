@@ -18,7 +18,7 @@ typedef struct State {
     PhysdSettings settings;
     uint64_t tick;
     uint64_t resting_hash; // the sum of the hashes of all that is not awake
-    PhysdCounts counts;    // those that edits keep; the rest are counted on demand
+    PhysdCounts counts;    // those that edits keep; `sleeping` includes the awake
     size_t asset_bytes;
 
     ARRAY(Body) bodies;
@@ -36,7 +36,7 @@ typedef struct State {
     ARRAY(Motion) motions;
     IndexArray spare_motions;
     IndexArray awake_motions;
-    IndexArray searching_motions; // may list one twice, or one that has gone
+    IndexArray searching_motions; // those with `searching` set, which a free slot keeps
     ARRAY(Push) pushes;
     ARRAY(Target) targets;
     ARRAY(Pair) pairs;
@@ -47,19 +47,20 @@ typedef struct State {
 } State;
 
 // Written by edits of definitions. The assets belong here too, but hold references and so are named apart.
-#define DEFINITION_ARRAYS(X)                                                                \
-    X(bodies)                                                                               \
-    X(spare_bodies) NAMES_ARRAYS(X, body_names) X(ignored) X(spare_ignored) X(spare_assets) \
-        X(asset_lookup.slots)
+#define DEFINITION_ARRAYS(X) \
+    X(bodies)                \
+    X(spare_bodies)          \
+    NAMES_ARRAYS(X, body_names) X(ignored) X(spare_ignored) X(spare_assets) X(asset_lookup.slots)
 
 // Written when a fixed body comes, goes or moves.
 #define FIXED_ARRAYS(X) X(fixed_tree.nodes) X(fixed_tree.places)
 
 // Written by ticks. Their sizes follow what can move, never what is fixed.
-#define MOVING_ARRAYS(X)                                                                              \
-    X(moving_tree.nodes)                                                                              \
-    X(moving_tree.places) X(motions) X(spare_motions) X(awake_motions) X(searching_motions) X(pushes) \
-        X(targets) X(pairs) X(spare_pairs) X(awake_pairs) X(contacts) X(spare_contacts)
+#define MOVING_ARRAYS(X)                                                                            \
+    X(moving_tree.nodes)                                                                            \
+    X(moving_tree.places)                                                                           \
+    X(motions) X(spare_motions) X(awake_motions) X(searching_motions) X(pushes) X(targets) X(pairs) \
+        X(spare_pairs) X(awake_pairs) X(contacts) X(spare_contacts)
 
 #define STATE_ARRAYS(X) DEFINITION_ARRAYS(X) FIXED_ARRAYS(X) MOVING_ARRAYS(X) X(assets)
 

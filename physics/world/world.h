@@ -27,7 +27,8 @@ bool world_change(PhysdWorld *world, WorldChange *change, const void *arguments,
 void world_own_definitions(PhysdWorld *world);
 void world_own_fixed_tree(PhysdWorld *world);
 
-// Whether `bytes` more fit in the memory budget.
+// How many bytes are left of the memory budget, and whether `bytes` more fit.
+size_t world_room(const PhysdWorld *world);
 bool world_check_room(const PhysdWorld *world, size_t bytes, PhysdError *error);
 
 static inline float world_tick_seconds(const PhysdWorld *world) {

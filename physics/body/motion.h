@@ -1,0 +1,91 @@
+// What a tick does with each body that moves.
+#ifndef PHYSICS_BODY_MOTION_H
+#define PHYSICS_BODY_MOTION_H
+
+#include "physics/world/world.h"
+
+// In m^2: a body with mass but no solid collider turns like a ball one metre across.
+#define DEFAULT_GYRATION 0.1f
+
+static inline double body_mass(const Body *body, const Compound *compound) {
+    return body->pinned_mass > 0.0f ? body->pinned_mass : compound->mass.mass;
+}
+
+static inline Vec3 body_gyration(const Compound *compound) {
+    return compound->mass.mass > 0.0 ? compound->mass.gyration : vec3_splat(DEFAULT_GYRATION);
+}
+
+// Fills in what follows from the body's definition.
+void motion_derive(Motion *motion, const Body *body, const Compound *compound);
+
+// Fills in what follows from its rotation.
+static inline void motion_orient(Motion *motion) {
+    Mat3 axes = mat3_from_quat(motion->now.pose.rotation);
+    Vec3 middle = mat3_apply(axes, motion->local_middle);
+    Vec3 half = mat3_apply(mat3_abs(axes), motion->local_half);
+    motion->center = mat3_apply(axes, motion->local_center);
+    // A turned box can be far larger than the sphere around the body, which never changes.
+    Bounds sphere = bounds_grow((Bounds){motion->center, motion->center}, motion->outer_radius);
+    motion->extent =
+        (Bounds){vec3_max(vec3_sub(middle, half), sphere.min), vec3_min(vec3_add(middle, half), sphere.max)};
+}
+
+// Its colliders and their margin, in the world.
+static inline Bounds motion_bounds(const Motion *motion) {
+    return bounds_at(bounds_grow(motion->extent, motion->margin), motion->now.pose.position);
+}
+
+// Gravity and a force, before locks.
+static inline Vec3 motion_acceleration(const Motion *motion, Vec3 gravity, Vec3 force) {
+    return motion->inverse_mass > 0.0f
+               ? vec3_add_scaled(vec3_scale(gravity, motion->gravity_scale), force, motion->inverse_mass)
+               : vec3_splat(0.0f);
+}
+
+// A body that travels this share of its thickness in a tick, or strays that far, could pass through things.
+#define FAST_SHARE 0.5f
+
+// Whether the solver has taken it off the path that Detect looked along. Stopping short is staying on it.
+static inline bool motion_is_deflected(const Motion *motion, Vec3 solved_travel) {
+    float reach = FAST_SHARE * motion->inner_radius;
+    if (!motion->ccd || !(vec3_length_squared(solved_travel) > reach * reach)) {
+        return false;
+    }
+    float along =
+        vec3_dot(solved_travel, motion->travel) / float_max(vec3_length_squared(motion->travel), 1e-30f);
+    Vec3 stray = vec3_add_scaled(solved_travel, motion->travel, -float_clamp(along, 0.0f, 1.0f));
+    return vec3_length_squared(stray) > 0.25f * reach * reach;
+}
+
+// Input: turns lasting forces and kinematic targets into this tick's forces and velocities.
+void pushes_gather(PhysdWorld *world);
+void targets_aim(PhysdWorld *world);
+
+// Advance: predicts each awake body's travel, and makes its fat bounds hold the way there.
+void motions_predict(PhysdWorld *world);
+
+// Resolve: cuts short the paths of deflected bodies, then moves every awake body.
+void motions_sweep(PhysdWorld *world);
+void motions_integrate(PhysdWorld *world);
+
+// The turn and the velocities after a tick in which no constraint acted.
+void motion_fly(Motion *motion, float seconds);
+
+// React.
+void targets_reach(PhysdWorld *world);
+void pushes_expire(PhysdWorld *world);
+
+// Grows the fat bounds if the body is outside them.
+void motion_refit(PhysdWorld *world, uint32_t index);
+
+// Undoes pushes_gather, for a tick that cannot go on.
+void pushes_clear_forces(PhysdWorld *world);
+
+// For edits.
+void pushes_withdraw(PhysdWorld *world, uint32_t body);
+void target_withdraw(PhysdWorld *world, Motion *motion);
+
+// What is queued for the next tick.
+void pushes_sum(const PhysdWorld *world, uint32_t body, Vec3 *force, Vec3 *torque);
+
+#endif

@@ -1,0 +1,224 @@
+// Contacts are speculative: they are made as far ahead as the bodies can move in the tick. For a fast pair
+// that would invent collisions, so it is swept, and its contact is made where it will really hit.
+#include "physics/contact/manifolds.h"
+
+#include "physics/body/motion.h"
+#include "physics/contact/filter.h"
+#include "physics/contact/pieces.h"
+
+// A new contact continues an old one whose normal is within this cosine, about 25 degrees.
+#define SAME_CONTACT_COSINE 0.9f
+
+typedef struct Making {
+    PhysdWorld *world;
+    const Approach *approach;
+    Placed bodies[2];
+    bool ccd;
+    uint32_t pieces[2];
+    Facing facing;
+    float gap;
+} Making;
+
+static Vec3 spin_of(const Motion *motion) {
+    return motion != NULL ? motion->now.angular_velocity : vec3_splat(0.0f);
+}
+
+// Whether any point is within the margin now, or will be by the end of the tick.
+static bool will_come_close(const Making *making, const Contact *contact) {
+    const Approach *approach = making->approach;
+    if (contact_least_separation(contact) < approach->margin) {
+        return true;
+    }
+    float seconds = world_tick_seconds(making->world);
+    for (uint32_t i = 0; i < contact->count; i++) {
+        Vec3 arm = contact_point(contact, i);
+        Vec3 swing = vec3_sub(vec3_cross(spin_of(approach->motions[1]), arm),
+                              vec3_cross(spin_of(approach->motions[0]), vec3_add(arm, contact->offset)));
+        if (contact->separations[i] +
+                vec3_dot(contact->normal, vec3_add_scaled(approach->travel, swing, seconds)) <
+            approach->margin) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void mix_materials(Contact *contact, const Piece *a, const Piece *b) {
+    contact->friction_static = sqrtf(a->friction_static * b->friction_static);
+    contact->friction_kinetic = sqrtf(a->friction_kinetic * b->friction_kinetic);
+    contact->restitution = float_max(a->restitution, b->restitution);
+    contact->can_touch = a->can_touch && b->can_touch;
+}
+
+// The manifold was made with the bodies moved on by `fraction` of their travel.
+static void add_contact(Making *making, const Manifold *manifold, float fraction) {
+    const Approach *approach = making->approach;
+    const Facing *facing = &making->facing;
+    Vec3 shift = vec3_scale(approach->travel, fraction);
+    Vec3 origin = vec3_from(point_sub(facing->origin, approach->centers[1]));
+    origin = facing->sign < 0.0f ? vec3_sub(origin, shift) : origin;
+    Mat3 axes = mat3_from_quat(facing->axes);
+
+    Contact *contact = array_push(making->world, making->world->scratch.fresh_contacts);
+    *contact =
+        (Contact){.normal = vec3_scale(mat3_apply(axes, manifold->normal), facing->sign),
+                  .offset = vec3_add(vec3_from(point_sub(approach->centers[1], approach->centers[0])), shift),
+                  .pieces = {making->pieces[0], making->pieces[1]},
+                  .count = (uint8_t)manifold->count,
+                  .color = UNCOLORED,
+                  .points_end = facing->sign > 0.0f};
+    float unshifted = vec3_dot(contact->normal, shift);
+    for (uint32_t i = 0; i < MANIFOLD_POINTS; i++) {
+        bool used = i < manifold->count;
+        Vec3 point = vec3_add(origin, mat3_apply(axes, manifold->points[used ? i : 0]));
+        contact->x[i] = point.x;
+        contact->y[i] = point.y;
+        contact->z[i] = point.z;
+        contact->separations[i] = contact->made_separations[i] =
+            used ? manifold->separations[i] - unshifted : UNUSED_POINT;
+    }
+    contact->nearest = contact_least_separation(contact);
+    mix_materials(contact, &making->bodies[0].compound->pieces[making->pieces[0]],
+                  &making->bodies[1].compound->pieces[making->pieces[1]]);
+    if (!will_come_close(making, contact)) {
+        making->world->scratch.fresh_contacts.count--;
+    }
+}
+
+static void collide_at(Making *making, float fraction, float margin) {
+    const Facing *facing = &making->facing;
+    Pose pose = facing->small_in_large;
+    if (fraction > 0.0f) {
+        pose.position =
+            point_add_scaled(pose.position, facing_travel(facing, making->approach->travel), fraction);
+    }
+    Manifold manifolds[MAX_MANIFOLDS];
+    uint32_t count = 0;
+    float gap = 0.0f;
+    if (facing->large->kind == SHAPE_SURFACE) {
+        count = collide_surface(facing->large, facing->small, &pose, margin, making->world->runtime.isa,
+                                manifolds);
+    } else {
+        gap = collide_convex(facing->large, facing->small, &pose, margin, manifolds);
+        count = manifolds[0].count > 0;
+    }
+    making->gap = float_min(making->gap, fraction > 0.0f ? 0.0f : gap);
+    for (uint32_t i = 0; i < count; i++) {
+        add_contact(making, &manifolds[i], fraction);
+    }
+}
+
+static void collide_pieces(Making *making, uint32_t piece_0, uint32_t piece_1) {
+    const Approach *approach = making->approach;
+    making->pieces[0] = piece_0;
+    making->pieces[1] = piece_1;
+    making->facing = pieces_facing(making->bodies, piece_0, piece_1);
+    const Facing *facing = &making->facing;
+    if (facing->small->kind == SHAPE_SURFACE) {
+        return;
+    }
+    float near = approach->margin + approach->turn_reach;
+    float slow = FAST_SHARE * facing->small->inner_radius;
+    if (approach->distance <= float_max(slow, approach->margin) || !making->ccd) {
+        collide_at(making, 0.0f, near + float_min(approach->distance, float_max(slow, approach->margin)));
+        return;
+    }
+    Impact impact;
+    float clearance = 0.05f * approach->margin + approach->turn_reach;
+    if (!shapes_sweep(facing->large, facing->small, &facing->small_in_large,
+                      facing_travel(facing, approach->travel), clearance, making->world->runtime.isa,
+                      &impact)) {
+        making->gap = 0.0f;
+        return;
+    }
+    // The rest of the way may bring other points down, but on a surface it must not take in all the
+    // triangles.
+    float rest = approach->distance * (1.0f - (float)impact.fraction);
+    collide_at(making, (float)impact.fraction, near + float_min(rest, 2.0f * facing->small->outer_radius));
+}
+
+static bool list_pieces(void *context, uint32_t piece_0, uint32_t piece_1) {
+    Making *making = context;
+    if (pieces_collide(&making->bodies[0].compound->pieces[piece_0],
+                       &making->bodies[1].compound->pieces[piece_1])) {
+        *array_push(making->world, making->world->scratch.piece_pairs) = (uint64_t)piece_0 << 32 | piece_1;
+    }
+    return true;
+}
+
+float contacts_make(PhysdWorld *world, const Pair *pair, const Approach *approach) {
+    Scratch *scratch = &world->scratch;
+    scratch->fresh_contacts.count = scratch->piece_pairs.count = 0;
+    if (!bodies_can_press(world, pair->bodies[0], pair->bodies[1])) {
+        return UNUSED_POINT;
+    }
+    Making making = {.world = world,
+                     .approach = approach,
+                     .bodies = {body_placed(world, pair->bodies[0]), body_placed(world, pair->bodies[1])}};
+    making.ccd = (approach->motions[0] != NULL && approach->motions[0]->ccd) ||
+                 (approach->motions[1] != NULL && approach->motions[1]->ccd);
+    // Pieces that are not looked at could be anywhere beyond reach.
+    making.gap = making.bodies[0].compound->piece_count == 1 && making.bodies[1].compound->piece_count == 1
+                     ? UNUSED_POINT
+                     : 0.0f;
+    pieces_visit(making.bodies, approach->travel, approach->margin + approach->turn_reach, world->runtime.isa,
+                 list_pieces, &making);
+    array_sort(scratch->piece_pairs, compare_keys);
+    for (uint32_t i = 0; i < scratch->piece_pairs.count; i++) {
+        collide_pieces(&making, (uint32_t)(scratch->piece_pairs.items[i] >> 32),
+                       (uint32_t)scratch->piece_pairs.items[i]);
+    }
+    return making.gap;
+}
+
+// Each old point's force goes to the nearest new point, so the total stays the same.
+static void inherit(Contact *fresh, Contact *old) {
+    for (uint32_t from = 0; from < old->count; from++) {
+        if (old->forces[from] == 0.0f) {
+            continue;
+        }
+        uint32_t nearest = 0;
+        float least = INFINITY;
+        for (uint32_t to = 0; to < MANIFOLD_POINTS;
+             to++) { // unused points repeat the first, and so never win
+            float distance =
+                vec3_length_squared(vec3_sub(contact_point(fresh, to), contact_point(old, from)));
+            nearest = distance < least ? to : nearest;
+            least = float_min(distance, least);
+        }
+        fresh->forces[nearest] += old->forces[from];
+    }
+    fresh->friction_force = old->friction_force;
+    fresh->twist_torque = old->twist_torque;
+    fresh->color = old->color;
+    old->count = 0;
+}
+
+static uint64_t pieces_key(const Contact *contact) {
+    return (uint64_t)contact->pieces[0] << 32 | contact->pieces[1];
+}
+
+void contacts_inherit(PhysdWorld *world, const Pair *pair) {
+    uint32_t first = pair->first_contact;
+    for (uint32_t i = 0; i < world->scratch.fresh_contacts.count; i++) {
+        Contact *fresh = &world->scratch.fresh_contacts.items[i];
+        while (first != NONE && pieces_key(world_contact(world, first)) < pieces_key(fresh)) {
+            first = world_contact(world, first)->next;
+        }
+        Contact *best = NULL;
+        float best_cosine = SAME_CONTACT_COSINE;
+        for (uint32_t index = first;
+             index != NONE && pieces_key(world_contact(world, index)) == pieces_key(fresh);
+             index = world_contact(world, index)->next) {
+            Contact *old = world_contact(world, index);
+            float cosine = vec3_dot(old->normal, fresh->normal);
+            if (old->count > 0 && cosine > best_cosine) {
+                best = old;
+                best_cosine = cosine;
+            }
+        }
+        if (best != NULL) {
+            inherit(fresh, best);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+// The narrow phase. A pair is collided only when it has to be: one that was well apart is skipped until it
+// could have closed the gap, and one that has barely moved keeps its contacts (recycling, as in Box3D).
+#include "physics/body/sleep.h"
+#include "physics/contact/manifolds.h"
+#include "physics/contact/pairs.h"
+
+// Contacts are kept until the bodies have drifted this share of their margin.
+#define RECYCLE_SHARE 0.25f
+
+// The same for a contact at one point, whose normal turns as the bodies move.
+#define POINT_RECYCLE_SHARE 0.025f
+
+// How far the bodies have moved against each other since their contacts were made.
+typedef struct Drift {
+    Vec3 shift;
+    Vec3 turns[2];
+    float distance; // the most that any part of an outline has
+} Drift;
+
+static Approach approach_of(const PhysdWorld *world, const Pair *pair) {
+    Approach approach = {.margin = INFINITY};
+    for (int end = 0; end < 2; end++) {
+        if (pair->motions[end] == NONE) {
+            approach.centers[end] = world_body(world, pair->bodies[end])->pose.position;
+            continue;
+        }
+        const Motion *motion = world_motion(world, pair->motions[end]);
+        approach.motions[end] = motion;
+        approach.centers[end] = point_offset(motion->now.pose.position, motion->center);
+        approach.travel = end == 0 ? vec3_negate(motion->travel) : vec3_add(approach.travel, motion->travel);
+        approach.turn_reach += motion->turn_reach;
+        approach.margin = float_min(approach.margin, motion->margin);
+    }
+    approach.distance = vec3_length(approach.travel);
+    return approach;
+}
+
+static Drift drift_of(const Pair *pair, const Approach *approach) {
+    Drift drift = {
+        .shift = vec3_from(point_sub(point_sub(approach->centers[1], approach->centers[0]), pair->offset))};
+    drift.distance = vec3_length(drift.shift);
+    for (int end = 0; end < 2; end++) {
+        const Motion *motion = approach->motions[end];
+        if (motion != NULL) {
+            Quat change = quat_mul(motion->now.pose.rotation, quat_conjugate(pair->rotations[end]));
+            drift.turns[end] = vec3_scale(quat_vector(change), change.w < 0.0f ? -2.0f : 2.0f);
+            drift.distance += vec3_length(drift.turns[end]) * motion->turn_radius;
+        }
+    }
+    return drift;
+}
+
+// s = s0 + n . (shift + turn_1 x r_1 - turn_0 x r_0)
+static void recycle(const PhysdWorld *world, const Pair *pair, const Drift *drift) {
+    for (uint32_t index = pair->first_contact; index != NONE;) {
+        Contact *contact = world_contact(world, index);
+        float level =
+            vec3_dot(contact->normal, vec3_sub(drift->shift, vec3_cross(drift->turns[0], contact->offset)));
+        Vec3 slope = vec3_cross(contact->normal, vec3_sub(drift->turns[1], drift->turns[0]));
+        for (int i = 0; i < MANIFOLD_POINTS; i++) {
+            contact->separations[i] =
+                contact->made_separations[i] +
+                (level + (slope.x * contact->x[i] + slope.y * contact->y[i] + slope.z * contact->z[i]));
+        }
+        index = contact->next;
+    }
+}
+
+static bool keeps_contacts(const PhysdWorld *world, const Pair *pair, const Approach *approach) {
+    float reach = approach->distance + approach->turn_reach;
+    bool apart = pair->first_contact == NONE;
+    if (pair->stale || (apart ? pair->gap <= approach->margin + reach : reach > 0.5f * approach->margin)) {
+        return false;
+    }
+    Drift drift = drift_of(pair, approach);
+    if (apart) {
+        return pair->gap - drift.distance > approach->margin + reach;
+    }
+    if (!(drift.distance <= pair->tolerance)) {
+        return false;
+    }
+    recycle(world, pair, &drift);
+    return true;
+}
+
+// Seams lie between things that do not give way, and between the pieces of one body.
+static void note_seams(PhysdWorld *world, const Pair *pair, const Approach *approach) {
+    for (int end = 0; end < 2; end++) {
+        const Motion *motion = approach->motions[end];
+        const Motion *ground = approach->motions[1 - end];
+        if (motion == NULL || !motion->dynamic) {
+            continue;
+        }
+        bool several = world->scratch.piece_pairs.count > 1;
+        if (several ||
+            ((ground == NULL || !ground->dynamic) && edge_next(world, motion->first_edge) != NONE)) {
+            *array_push(world, world->scratch.seam_bodies) = pair->bodies[end];
+        }
+    }
+}
+
+static void collide_anew(PhysdWorld *world, uint32_t index, const Approach *approach) {
+    const Scratch *scratch = &world->scratch;
+    Pair *pair = world_pair(world, index);
+    pair->gap = contacts_make(world, pair, approach);
+    pair->offset = point_sub(approach->centers[1], approach->centers[0]);
+    for (int end = 0; end < 2; end++) {
+        pair->rotations[end] =
+            approach->motions[end] != NULL ? approach->motions[end]->now.pose.rotation : QUAT_IDENTITY;
+    }
+    pair->stale = false;
+    world->cost.pairs_collided++;
+    if (scratch->fresh_contacts.count == 0 && pair->first_contact == NONE) {
+        return;
+    }
+    contacts_inherit(world, pair);
+    pair_set_contacts(world, index, scratch->fresh_contacts.items, scratch->fresh_contacts.count);
+    if (scratch->fresh_contacts.count > 0) {
+        bool at_point = scratch->fresh_contacts.items[0].count == 1;
+        bool swept = approach->distance > approach->margin; // its contacts may have been made further on
+        pair->tolerance = swept ? 0.0f : approach->margin * (at_point ? POINT_RECYCLE_SHARE : RECYCLE_SHARE);
+        note_seams(world, pair, approach);
+    }
+}
+
+// Waking an island adds its pairs to the end of the list, so they are reached in the same pass.
+void pairs_collide(PhysdWorld *world) {
+    const State *state = &world->state;
+    world->scratch.seam_bodies.count = 0;
+    for (uint32_t i = 0; i < state->awake_pairs.count; i++) {
+        uint32_t index = state->awake_pairs.items[i];
+        const Pair *pair = world_pair(world, index);
+        Approach approach = approach_of(world, pair);
+        if (!keeps_contacts(world, pair, &approach)) {
+            collide_anew(world, index, &approach);
+        }
+        for (int end = 0; end < 2 && pair->first_contact != NONE; end++) {
+            const Motion *motion = approach.motions[end];
+            if (motion != NULL && motion->awake == NONE && motion->dynamic) {
+                motion_wake(world, pair->motions[end]);
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+// Islands are found anew each tick, by union-find over what is awake.
+#include "physics/solver/solver.h"
+
+// Above this speed, in m/s, a body counts as flying about rather than as part of a structure.
+#define FAST_SPEED 1.0f
+
+// More than any load that matters, in m/s^2, and small enough to sum in 64 bits.
+#define LOAD_LIMIT 1e9f
+
+static void list_members(PhysdWorld *world) {
+    uint32_t count = world->state.awake_motions.count;
+    Member *members = array_resize(world, world->scratch.members, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Motion *motion = world_awake_motion(world, i);
+        members[i] = (Member){
+            .parent = i, .island = NONE, .inverse_mass = motion->inverse_mass, .dynamic = motion->dynamic};
+    }
+}
+
+static uint32_t member_of(const PhysdWorld *world, uint32_t motion) {
+    return motion != NONE ? world_motion(world, motion)->awake : NONE;
+}
+
+static void list_contact_links(PhysdWorld *world) {
+    const State *state = &world->state;
+    world->scratch.contact_links.count = 0;
+    for (uint32_t i = 0; i < state->awake_pairs.count; i++) {
+        const Pair *pair = world_pair(world, state->awake_pairs.items[i]);
+        for (uint32_t index = pair->first_contact; index != NONE;) {
+            const Contact *contact = world_contact(world, index);
+            const float *forces = contact->forces;
+            *array_push(world, world->scratch.contact_links) = (Link){
+                .index = index,
+                .ends = {member_of(world, pair->motions[0]), member_of(world, pair->motions[1])},
+                .force = (forces[0] + forces[1]) + (forces[2] + forces[3]),
+                .color = contact->color,
+            };
+            index = contact->next;
+        }
+    }
+}
+
+static uint32_t root_of(Member *members, uint32_t member) {
+    while (members[member].parent != member) {
+        members[member].parent = members[members[member].parent].parent;
+        member = members[member].parent;
+    }
+    return member;
+}
+
+static void join_links(Member *members, const Link *links, uint32_t count) {
+    for (const Link *link = links; link < links + count; link++) {
+        if (link_end_is_dynamic(members, link, 0) && link_end_is_dynamic(members, link, 1)) {
+            uint32_t a = root_of(members, link->ends[0]);
+            uint32_t b = root_of(members, link->ends[1]);
+            members[a > b ? a : b].parent = a > b ? b : a;
+        }
+    }
+}
+
+// A parent always comes before its child, so one pass in order numbers them all.
+static void number_islands(PhysdWorld *world) {
+    Scratch *scratch = &world->scratch;
+    scratch->islands.count = 0;
+    for (uint32_t i = 0; i < scratch->members.count; i++) {
+        Member *member = &scratch->members.items[i];
+        if (!member->dynamic) {
+            continue;
+        }
+        if (member->parent == i) {
+            member->island = scratch->islands.count;
+            *array_push(world, scratch->islands) = (Island){.group = NONE, .ring = NONE};
+        } else {
+            member->island = scratch->members.items[member->parent].island;
+        }
+        const Motion *motion = world_awake_motion(world, i);
+        Island *island = &scratch->islands.items[member->island];
+        island->body_count++;
+        island->fast_bodies += vec3_length_squared(motion->now.velocity) > FAST_SPEED * FAST_SPEED;
+        island->tier = motion->tier > island->tier ? motion->tier : island->tier;
+    }
+}
+
+static void weigh_links(const Scratch *scratch, const Link *links, uint32_t count) {
+    const Member *members = scratch->members.items;
+    for (const Link *link = links; link < links + count; link++) {
+        Island *island = link_island(scratch, link);
+        float inverse_mass = 0.0f;
+        for (int end = 0; end < 2; end++) {
+            if (link->ends[end] != NONE) {
+                inverse_mass += members[link->ends[end]].inverse_mass;
+                island->restless |= !members[link->ends[end]].dynamic; // an awake kinematic body is moving
+            }
+        }
+        float load = float_clamp(link->force * inverse_mass, 0.0f, LOAD_LIMIT);
+        island->peak_load = float_max(island->peak_load, load);
+        island->total_load += (uint32_t)load;
+        island->link_count++;
+    }
+}
+
+void islands_build(PhysdWorld *world) {
+    Scratch *scratch = &world->scratch;
+    list_members(world);
+    list_contact_links(world);
+    join_links(scratch->members.items, scratch->contact_links.items, scratch->contact_links.count);
+    number_islands(world);
+    weigh_links(scratch, scratch->contact_links.items, scratch->contact_links.count);
+    world->cost.islands = scratch->islands.count;
+    world->cost.contacts = scratch->contact_links.count;
+}

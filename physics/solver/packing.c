@@ -1,0 +1,145 @@
+// Laying a group out for the lanes, and taking the results back.
+#include "physics/body/inertia.h"
+#include "physics/body/motion.h"
+#include "physics/math/decay.h"
+#include "physics/solver/solver.h"
+
+static uint32_t add_slot(PhysdWorld *world) {
+    *array_push(world, world->scratch.solver_bodies) = (SolverBody){.turn = QUAT_IDENTITY};
+    *array_push(world, world->scratch.solver_traits) =
+        (SolverTraits){.linear_decay = 1.0f, .angular_decay = 1.0f, .principal_axes = QUAT_IDENTITY};
+    return world->scratch.solver_bodies.count - 1;
+}
+
+static uint32_t add_body(PhysdWorld *world, const Motion *motion, float substep) {
+    uint32_t slot = add_slot(world);
+    SolverBody *body = &world->scratch.solver_bodies.items[slot];
+    body->velocity = motion->now.velocity;
+    body->angular_velocity = motion->now.angular_velocity;
+    if (!motion->dynamic) {
+        return slot;
+    }
+    SolverTraits *traits = &world->scratch.solver_traits.items[slot];
+    traits->inverse_inertia = motion_inverse_inertia(motion);
+    traits->inverse_mass = motion_unlocked(motion, vec3_splat(motion->inverse_mass), LOCK_TRANSLATION_SHIFT);
+    traits->acceleration = motion->acceleration;
+    traits->angular_acceleration = symmetric_apply(&traits->inverse_inertia, motion->torque);
+    traits->linear_decay = decay_over(motion->linear_damping, substep).remaining;
+    traits->angular_decay = decay_over(motion->angular_damping, substep).remaining;
+    if (motion_is_gyroscopic(motion)) {
+        traits->imbalance = motion_imbalance(motion);
+        traits->principal_axes = quat_mul(motion->now.pose.rotation, motion->inertia_axes);
+    }
+    return slot;
+}
+
+static void pack_bodies(PhysdWorld *world, Span members, float substep) {
+    Scratch *scratch = &world->scratch;
+    scratch->solver_bodies.count = scratch->solver_traits.count = 0;
+    while (scratch->solver_bodies.count < FIRST_BODY_SLOT) {
+        add_slot(world);
+    }
+    for (uint32_t i = 0; i < members.count; i++) {
+        add_body(world, world_awake_motion(world, scratch->grouped_members.items[members.first + i]),
+                 substep);
+    }
+}
+
+static void place_link(PhysdWorld *world, LanePlan *plan, const Link *link) {
+    uint32_t lane = plan->count++;
+    plan->indices[lane] = link->index;
+    for (int end = 0; end < 2; end++) {
+        uint32_t member = link->ends[end];
+        bool dynamic = link_end_is_dynamic(world->scratch.members.items, link, end);
+        uint32_t slot = FIXED_SLOT;
+        if (dynamic) {
+            slot = world->scratch.members.items[member].slot;
+        } else if (member != NONE) {
+            // A kinematic body may drive islands of several tiers, so each link has its own copy.
+            slot = add_body(world, world_awake_motion(world, member), 0.0f);
+        }
+        plan->reads[end][lane] = slot;
+        plan->writes[end][lane] = dynamic ? slot : DISCARD_SLOT;
+    }
+}
+
+static void fill_spare_lanes(LanePlan *plan, uint32_t lane_count) {
+    for (uint32_t lane = plan->count; lane < lane_count; lane++) {
+        plan->indices[lane] = plan->indices[0];
+        plan->reads[0][lane] = plan->reads[1][lane] = FIXED_SLOT;
+        plan->writes[0][lane] = plan->writes[1][lane] = DISCARD_SLOT;
+    }
+}
+
+// Plans come out in the order of colours.
+static void plan_lanes(PhysdWorld *world, const Link *links, Span span, LanePlans *plans) {
+    uint32_t lane_count = isa_lane_count(world->runtime.isa);
+    uint32_t next[COLOR_COUNT] = {0};
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+        next[links[i].color]++;
+    }
+    uint32_t total = 0;
+    for (int color = 0; color < COLOR_COUNT; color++) {
+        uint32_t needed = color == OVERFLOW_COLOR ? next[color] : (next[color] + lane_count - 1) / lane_count;
+        next[color] = total;
+        total += needed;
+    }
+    LanePlan *items = array_resize(world, *plans, total);
+    for (uint32_t i = 0; i < total; i++) {
+        items[i].count = 0;
+    }
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+        uint8_t color = links[i].color;
+        LanePlan *plan = &items[next[color]];
+        place_link(world, plan, &links[i]);
+        next[color] += color == OVERFLOW_COLOR || plan->count == lane_count;
+    }
+    for (uint32_t i = 0; i < total; i++) {
+        fill_spare_lanes(&items[i], lane_count);
+    }
+}
+
+// A body that nothing pushed is left to the exact path of free flight.
+static void unpack_bodies(PhysdWorld *world, const Group *group, const uint32_t *pushed) {
+    Scratch *scratch = &world->scratch;
+    for (uint32_t i = 0; i < group->members.count; i++) {
+        uint32_t member = scratch->grouped_members.items[group->members.first + i];
+        Motion *motion = world_awake_motion(world, member);
+        const SolverBody *body = &scratch->solver_bodies.items[FIRST_BODY_SLOT + i];
+        motion->tier = group->tier;
+        motion->solved = pushed[FIRST_BODY_SLOT + i] || group->jointed || !world->state.settings.free_fall;
+        if (!motion->solved) {
+            continue;
+        }
+        if (motion_is_deflected(motion, body->shift)) {
+            *array_push(world, scratch->deflected) = world->state.awake_motions.items[member];
+        }
+        motion->travel = body->shift;
+        motion->turn = body->turn;
+        motion->now.velocity = body->velocity;
+        motion->now.angular_velocity = body->angular_velocity;
+    }
+}
+
+static void group_solve(PhysdWorld *world, const Group *group) {
+    Scratch *scratch = &world->scratch;
+    uint32_t count = world->state.settings.substeps << group->tier;
+    double per_second = world->state.settings.tick_rate * count;
+    Substeps substeps = {count, (float)(1.0 / per_second), (float)per_second, group->jointed};
+    pack_bodies(world, group->members, substeps.seconds);
+    plan_lanes(world, scratch->grouped_contact_links.items, group->links[LINK_CONTACT],
+               &scratch->contact_plans);
+    while (scratch->solver_bodies.count % isa_lane_count(world->runtime.isa) != 0) {
+        add_slot(world);
+    }
+    uint32_t *pushed = array_resize(world, scratch->indices, scratch->solver_bodies.count);
+    ISA_CHOOSE(substeps_run, world->runtime.isa)(world, &substeps, pushed);
+    unpack_bodies(world, group, pushed);
+}
+
+void groups_solve(PhysdWorld *world) {
+    world->scratch.deflected.count = 0;
+    for (uint32_t i = 0; i < world->scratch.groups.count; i++) {
+        group_solve(world, &world->scratch.groups.items[i]);
+    }
+}

@@ -1,0 +1,102 @@
+// One group's tick, as a list of passes.
+#include "physics/solver/contact_passes.h"
+
+// A contact's spring rings once in this many substeps, and is damped far past critical.
+#define CONTACT_PERIOD 4.0f
+#define CONTACT_DAMPING_RATIO 10.0f
+
+typedef struct Lanes {
+    const Substeps *substeps;
+    SolverBody *slots;
+    BodyLanes *bodies;
+    uint32_t body_count;
+    const LanePlan *plans;
+    ContactLanes *contacts;
+    ImpactLanes *impacts;
+    uint32_t contact_count;
+} Lanes;
+
+static Lanes lanes_prepare(PhysdWorld *world, const Substeps *substeps) {
+    Scratch *scratch = &world->scratch;
+    Lanes lanes = {.substeps = substeps,
+                   .slots = scratch->solver_bodies.items,
+                   .body_count = scratch->solver_bodies.count / LANE_COUNT,
+                   .plans = scratch->contact_plans.items,
+                   .contact_count = scratch->contact_plans.count};
+    lanes.bodies =
+        (BodyLanes *)array_resize(world, scratch->body_lanes, lanes.body_count * sizeof(BodyLanes));
+    lanes.contacts = (ContactLanes *)array_resize(world, scratch->contact_lanes,
+                                                  lanes.contact_count * sizeof(ContactLanes));
+    lanes.impacts =
+        (ImpactLanes *)array_resize(world, scratch->impact_lanes, lanes.contact_count * sizeof(ImpactLanes));
+    for (size_t i = 0; i < lanes.body_count; i++) {
+        body_lanes_prepare(&lanes.bodies[i], &scratch->solver_traits.items[i * LANE_COUNT],
+                           substeps->seconds);
+    }
+    for (size_t i = 0; i < lanes.contact_count; i++) {
+        contact_prepare(&lanes.contacts[i], &lanes.impacts[i], &lanes.plans[i], world, substeps->seconds);
+    }
+    return lanes;
+}
+
+static void accelerate(const Lanes *lanes, uint32_t substep) {
+    // Joints turn with their bodies, so their impulses cannot simply be repeated.
+    bool repeat = substep > 0 && !lanes->substeps->jointed;
+    for (size_t i = 0; i < lanes->body_count; i++) {
+        body_lanes_accelerate(&lanes->bodies[i], &lanes->slots[i * LANE_COUNT], lanes->substeps->seconds,
+                              repeat);
+    }
+    if (repeat) {
+        return;
+    }
+    for (size_t i = 0; i < lanes->contact_count; i++) {
+        contact_warm_start(&lanes->contacts[i], &lanes->plans[i], lanes->slots);
+    }
+}
+
+static void press(const Lanes *lanes) {
+    float per_second = lanes->substeps->per_second;
+    Softness softness =
+        softness_of(per_second / CONTACT_PERIOD, CONTACT_DAMPING_RATIO, lanes->substeps->seconds);
+    for (size_t i = 0; i < lanes->contact_count; i++) {
+        contact_press(&lanes->contacts[i], &lanes->plans[i], lanes->slots, softness, per_second);
+    }
+}
+
+static void move(const Lanes *lanes) {
+    for (size_t i = 0; i < lanes->body_count; i++) {
+        body_lanes_move(&lanes->bodies[i], &lanes->slots[i * LANE_COUNT], lanes->substeps->seconds);
+    }
+}
+
+static void relax(const Lanes *lanes) {
+    float per_second = lanes->substeps->per_second;
+    for (size_t i = 0; i < lanes->contact_count; i++) {
+        contact_relax(&lanes->contacts[i], &lanes->plans[i], lanes->slots, per_second);
+    }
+}
+
+static void bounce_and_store(const Lanes *lanes, const State *state, uint32_t *pushed) {
+    for (size_t i = 0; i < lanes->contact_count; i++) {
+        contact_bounce(&lanes->contacts[i], &lanes->impacts[i], &lanes->plans[i], lanes->slots,
+                       state->settings.restitution_threshold);
+        contact_store(&lanes->contacts[i], &lanes->impacts[i], &lanes->plans[i], state->contacts.items,
+                      lanes->substeps->per_second);
+    }
+    for (size_t i = 0; i < lanes->body_count; i++) {
+        Velocities v = velocities_gather(&lanes->slots[i * LANE_COUNT], CONSECUTIVE);
+        body_lanes_note_pushes(&lanes->bodies[i], &v);
+        memcpy(&pushed[i * LANE_COUNT], &lanes->bodies[i].pushed, sizeof(Mask));
+    }
+}
+
+void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint32_t *pushed) {
+    Lanes lanes = lanes_prepare(world, substeps);
+    for (uint32_t substep = 0; substep < substeps->count; substep++) {
+        accelerate(&lanes, substep);
+        press(&lanes);
+        move(&lanes);
+        relax(&lanes);
+    }
+    bounce_and_store(&lanes, &world->state, pushed);
+}

@@ -1,0 +1,12 @@
+// Events gather during a tick or an edit, and reach the listener in a fixed order when it is done.
+#ifndef PHYSICS_WORLD_EVENTS_H
+#define PHYSICS_WORLD_EVENTS_H
+
+#include "physics/world/world.h"
+
+// `b` may be NONE. Returns the event, for its details, or NULL when nobody is listening.
+PhysdEvent *event_raise(PhysdWorld *world, PhysdEventType type, uint32_t a, uint32_t b);
+
+void events_deliver(PhysdWorld *world);
+
+#endif
