@@ -48,20 +48,23 @@ static Point prism_footprint(const Prism *prism, Point p) {
     return point_add_scaled(point_sub(p, prism->face->center), prism->axis, -prism_height(prism, p));
 }
 
-// Solves |start + t step| <= radius.
+// Solves |start + t step| <= radius, from the point nearest the centre, which stays exact for a vast segment.
 static Interval disc_cut(const Prism *prism, Point from, Point to) {
     Point start = prism_footprint(prism, from);
     Point step = point_sub(prism_footprint(prism, to), start);
     double radius = prism->face->disc_radius + prism->tolerance;
     double squared = point_dot(step, step);
-    double along = point_dot(start, step);
-    double excess = point_dot(start, start) - radius * radius;
-    double discriminant = along * along - squared * excess;
-    if (discriminant <= 0.0) {
-        return (Interval){0.0, excess <= 0.0 ? 1.0 : -1.0};
+    if (squared == 0.0) {
+        return (Interval){0.0, point_dot(start, start) <= radius * radius ? 1.0 : -1.0};
     }
-    double root = sqrt(discriminant);
-    return (Interval){double_max((-along - root) / squared, 0.0), double_min((root - along) / squared, 1.0)};
+    double middle = -point_dot(start, step) / squared;
+    Point nearest = point_add_scaled(start, step, middle);
+    double room = radius * radius - point_dot(nearest, nearest);
+    if (room < 0.0) {
+        return (Interval){0.0, -1.0};
+    }
+    double half = sqrt(room / squared);
+    return (Interval){double_max(middle - half, 0.0), double_min(middle + half, 1.0)};
 }
 
 // The part of a segment that is inside, in fractions of it. Empty when low is above high.

@@ -4,6 +4,9 @@
 // Polyhedra need a handful; a curved side gains about two bits of distance with each.
 #define MAX_ITERATIONS 64
 
+// Steps that come no nearer. Straight over a vast face's diagonal, one is needed to get off it.
+#define MAX_STALLS 4
+
 // Of the smaller shape's size. A curved side's normal is good to about the square root of this.
 #define RELATIVE_TOLERANCE 1e-9
 
@@ -25,6 +28,7 @@ static Outcome cores_search(const Convex *a, const Convex *b, Point guess, doubl
     double length = 1.0, best_length = 1.0; // directions are not made unit, which would only delay each step
     double distance = INFINITY, best = -INFINITY;
     bool overlap = false;
+    int stalls = 0;
     simplex->count = 0;
     for (int i = 0; i < MAX_ITERATIONS && !overlap; i++) {
         Difference lowest = difference_lowest(a, b, direction);
@@ -39,8 +43,12 @@ static Outcome cores_search(const Convex *a, const Convex *b, Point guess, doubl
         }
         Span span = simplex_span(simplex, lowest.point);
         length = sqrt(span.squared);
-        if (length >= distance) {
-            break; // rounding has stopped the progress
+        if (length >= distance && (length > distance + tolerance || ++stalls > MAX_STALLS)) {
+            // Only rounding stops the progress. Along a vast shape it spoils the lower bound, but not this
+            // one.
+            best = best_length = distance;
+            best_direction = direction;
+            break;
         }
         simplex_advance(simplex, span.members, lowest);
         direction = span.nearest;

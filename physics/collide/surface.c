@@ -98,16 +98,17 @@ static void gathering_add(Gathering *gathering, const TriangleContact *contact) 
 // Deepest first, so that those get the groups.
 static void gathering_flush(Gathering *gathering) {
     const TriangleContact *sorted[BATCH_CONTACTS];
-    for (uint32_t i = 0; i < gathering->batch_count; i++) {
+    uint32_t count = gathering->batch_count;
+    for (uint32_t i = 0; i < count; i++) {
         uint32_t place = i;
         for (; place > 0 && sorted[place - 1]->deepest > gathering->batch[i].deepest; place--) {
             sorted[place] = sorted[place - 1];
         }
         sorted[place] = &gathering->batch[i];
     }
-    for (uint32_t i = 0; i < gathering->batch_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         bool hidden = false;
-        for (uint32_t j = 0; j < gathering->batch_count && !hidden; j++) {
+        for (uint32_t j = 0; j < count && !hidden; j++) {
             hidden = contact_hides(sorted[j], sorted[i], &gathering->visitor.shape);
         }
         if (!hidden) {

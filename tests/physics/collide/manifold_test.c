@@ -21,14 +21,7 @@ static Compound *cube(void) {
 }
 
 static Compound *hull_cube(void) {
-    Point corners[8];
-    for (int i = 0; i < 8; i++) {
-        corners[i] = (Point){(i & 1) - 0.5, (i >> 1 & 1) - 0.5, (i >> 2) - 0.5};
-    }
-    PhysdError error;
-    PhysdGeometrySource source = {.kind = PHYSD_HULL, .vertices = corners, .vertex_count = 8};
-    return specimen_build(
-        (PhysdShape){.kind = PHYSD_HULL, .geometry = physd_geometry_create(NULL, &source, &error)});
+    return specimen_build(hull_of_box(vec3_splat(1.0f)));
 }
 
 static void expect_level(const Manifold *manifold, uint32_t count, double separation) {

@@ -29,6 +29,16 @@ static PhysdShape shape_from_source(const PhysdGeometrySource *source) {
     return shape;
 }
 
+PhysdShape hull_of_box(Vec3 size) {
+    Point corners[8];
+    for (int i = 0; i < 8; i++) {
+        corners[i] =
+            (Point){((i & 1) - 0.5) * size.x, ((i >> 1 & 1) - 0.5) * size.y, ((i >> 2) - 0.5) * size.z};
+    }
+    return shape_from_source(
+        &(PhysdGeometrySource){.kind = PHYSD_HULL, .vertices = corners, .vertex_count = 8});
+}
+
 PhysdShape hull_on_ellipsoid(Random *random, uint32_t count, Point radii) {
     Point points[PHYSD_MAX_HULL_VERTICES];
     for (uint32_t i = 0; i < count; i++) {

@@ -21,6 +21,8 @@ static inline const Shape *specimen_shape(const Compound *specimen) {
     return &specimen->pieces[0].shape;
 }
 
+PhysdShape hull_of_box(Vec3 size);
+
 // Of `count` points on an ellipsoid.
 PhysdShape hull_on_ellipsoid(Random *random, uint32_t count, Point radii);
 
@@ -47,7 +49,7 @@ static inline Quat turn_about(double x, double y, double z, double angle) {
 double oracle_reach(const Shape *shape, Quat rotation, Point direction);
 
 // Zero on a convex shape's surface, negative inside, and never more than the distance outside.
-double oracle_outside(const Shape *shape, Point local);
+double oracle_outside(const Shape *shape, Point p);
 
 double oracle_separation_along(const Shape *a, const Shape *b, const Pose *b_in_a, Point normal);
 

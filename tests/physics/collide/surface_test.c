@@ -76,6 +76,53 @@ Test(surface_contact, flat_ground_gives_one_level_manifold_wherever_the_seams_ar
     }
 }
 
+// Drops a shape a centimetre across on ground 1,000 km wide, half of the time beside the middle seam.
+static void check_vast_ground(const Compound *ground, double level, int trial) {
+    Random random = {(uint64_t)trial};
+    Compound *specimen = specimen_random(&random, trial % CONVEX_KINDS, 0.01);
+    const Shape *a = specimen_shape(ground), *b = specimen_shape(specimen);
+    Pose pose = {random_point(&random, -4e5, 4e5), rotation_awkward(&random)};
+    pose.position.z = random_below(&random, 2) ? -pose.position.x : pose.position.z;
+    double resting = level + oracle_reach(b, pose.rotation, DOWN);
+    pose.position.y = resting + 1.0;
+    Impact impact = {0};
+    shapes_sweep(a, b, &pose, point_scale(DOWN, 2.0), 0.0f, PHYSD_ISA_BASELINE, &impact);
+    EXPECT(fabs(impact.fraction - 0.5) < 1e-6 && impact.normal.y > 0.99999f,
+           "trial %d stops at %.9g, facing %g", trial, impact.fraction, impact.normal.y);
+
+    double gap = random_between(&random, -1e-4, 1e-4);
+    pose.position.y = resting + gap;
+    Manifold manifolds[MAX_MANIFOLDS] = {0};
+    if (a->kind == SHAPE_SURFACE) {
+        EXPECT(collide_surface(a, b, &pose, 1e-3f, PHYSD_ISA_BASELINE, manifolds) == 1, "trial %d: not one",
+               trial);
+    } else {
+        collide_convex(a, b, &pose, 1e-3f, manifolds);
+    }
+    EXPECT(manifolds->count > 0 && manifolds->normal.y > 0.99999f, "trial %d faces %g", trial,
+           manifolds->normal.y);
+    float deepest = INFINITY;
+    for (uint32_t i = 0; i < manifolds->count; i++) {
+        deepest = float_min(deepest, manifolds->separations[i]);
+    }
+    EXPECT(fabs(deepest - gap) < 2e-5 - 0.8 * double_min(gap, 0.0), "trial %d: %g for %g", trial, deepest,
+           gap);
+    compound_release(specimen);
+}
+
+Test(surface_contact, vast_ground_of_any_kind_holds_small_shapes_exactly) {
+    Compound *grounds[] = {specimen_build(terrain_shape(PHYSD_MESH, 1, 1e6, elevation_flat)),
+                           specimen_build(hull_of_box(vec3(1e6f, 2.0f, 1e6f))),
+                           specimen_box(1e6f, 2.0f, 1e6f),
+                           specimen_build(terrain_shape(PHYSD_HEIGHTFIELD, 1, 1e6, elevation_flat))};
+    for (int i = 0; i < 4; i++) {
+        for (int trial = i * TRIALS; trial < (i + 1) * TRIALS; trial++) {
+            check_vast_ground(grounds[i], i == 1 || i == 2 ? 1.0 : 0.0, trial);
+        }
+        compound_release(grounds[i]);
+    }
+}
+
 Test(surface_contact, a_slab_on_any_number_of_triangles_rests_on_its_corners) {
     Compound *ground = specimen_build(terrain_shape(PHYSD_HEIGHTFIELD, 400, 0.01, elevation_flat));
     Compound *slab = specimen_box(3.8f, 1.0f, 3.8f);
