@@ -35,6 +35,7 @@ void runaways_disable(PhysdWorld *world);
 
 // Of the body's relations with those it ignores.
 uint64_t ignored_hash(const PhysdWorld *world, uint32_t body);
+void ignored_add(PhysdWorld *world, uint32_t a, uint32_t b);
 void ignored_clear(PhysdWorld *world, uint32_t body);
 
 #endif

@@ -41,6 +41,12 @@ static void list_add(PhysdWorld *world, uint32_t body, uint32_t other) {
     world_body(world, body)->first_ignored = entry;
 }
 
+void ignored_add(PhysdWorld *world, uint32_t a, uint32_t b) {
+    list_add(world, a, b);
+    list_add(world, b, a);
+    world->state.resting_hash += relation_hash(world, a, b);
+}
+
 static void list_unlink(PhysdWorld *world, uint32_t *link) {
     *array_push(world, world->state.spare_ignored) = *link;
     *link = world->state.ignored.items[*link].next;
@@ -111,9 +117,7 @@ static bool set_ignored(PhysdWorld *world, const void *arguments, PhysdError *er
     }
     for (uint32_t i = 0; i < call->count; i++) {
         if (!bodies_ignore(world, body, wanted[i])) {
-            list_add(world, body, wanted[i]);
-            list_add(world, wanted[i], body);
-            world->state.resting_hash += relation_hash(world, body, wanted[i]);
+            ignored_add(world, body, wanted[i]);
             pairs_reconsider(world, body, wanted[i]);
         }
     }

@@ -43,6 +43,7 @@ typedef struct Scratch {
     IndexArray indices;
     ARRAY(Keyed) keyed;
     ARRAY(ListedName) listed_names;
+    ARRAY(PhysdBodyId) imported_ids;
     ARRAY(PendingEvent) events;
     ARRAY(char) event_text;
 
@@ -73,13 +74,14 @@ typedef struct Scratch {
     ARRAY(char) impact_lanes;
 } Scratch;
 
-#define SCRATCH_ARRAYS(X)                                                                                    \
-    X(bytes)                                                                                                 \
-    X(indices)                                                                                               \
-    X(keyed) X(listed_names) X(events) X(event_text) X(new_fixed_leaves) X(new_moving_leaves) X(found_pairs) \
-        X(lost_pairs) X(piece_pairs) X(fresh_contacts) X(seam_bodies) X(footings) X(planes) X(runaways)      \
-            X(deflected) X(shortenings) X(members) X(islands) X(contact_links) X(grouped_contact_links)      \
-                X(groups) X(grouped_members) X(solver_bodies) X(solver_traits) X(contact_plans)              \
-                    X(body_lanes) X(contact_lanes) X(impact_lanes)
+#define SCRATCH_ARRAYS(X)                                                                                  \
+    X(bytes)                                                                                               \
+    X(indices)                                                                                             \
+    X(keyed)                                                                                               \
+    X(listed_names) X(imported_ids) X(events) X(event_text) X(new_fixed_leaves) X(new_moving_leaves)       \
+        X(found_pairs) X(lost_pairs) X(piece_pairs) X(fresh_contacts) X(seam_bodies) X(footings) X(planes) \
+            X(runaways) X(deflected) X(shortenings) X(members) X(islands) X(contact_links)                 \
+                X(grouped_contact_links) X(groups) X(grouped_members) X(solver_bodies) X(solver_traits)    \
+                    X(contact_plans) X(body_lanes) X(contact_lanes) X(impact_lanes)
 
 #endif
