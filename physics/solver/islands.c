@@ -17,8 +17,45 @@ static void list_members(PhysdWorld *world) {
     }
 }
 
-static uint32_t member_of(const PhysdWorld *world, uint32_t motion) {
-    return motion != NONE ? world_motion(world, motion)->awake : NONE;
+// A small body cannot afford to sag as far as a large one, so below this radius, in m, its load counts for more.
+#define FULL_SIZE_RADIUS 0.5f
+
+// Past this ratio of masses, a body could crush the other before the force between them has built up.
+#define CRUSHING_RATIO 4.0f
+
+// The time, in s, over which a heavy body's approach is reckoned to be stopped.
+#define STOPPING_SECONDS 0.05f
+
+// What the heavier body is about to ask of the contact.
+static float coming_force(const Contact *contact, const Motion *const motions[2]) {
+    int heavy = motions[1]->inverse_mass < motions[0]->inverse_mass;
+    float inverse_mass = motions[heavy]->inverse_mass;
+    if (inverse_mass == 0.0f || inverse_mass * CRUSHING_RATIO > motions[1 - heavy]->inverse_mass) {
+        return 0.0f;
+    }
+    Vec3 approach = vec3_sub(motions[heavy]->now.velocity, motions[1 - heavy]->now.velocity);
+    float closing = vec3_dot(vec3_add_scaled(motions[heavy]->acceleration, approach, 1.0f / STOPPING_SECONDS), contact->normal);
+    return (heavy == 0 ? closing : -closing) / inverse_mass;
+}
+
+static Link contact_link(const PhysdWorld *world, const Pair *pair, uint32_t index) {
+    const Contact *contact = world_contact(world, index);
+    const float *forces = contact->forces;
+    Link link = {.index = index, .ends = {NONE, NONE}, .force = (forces[0] + forces[1]) + (forces[2] + forces[3]), .color = contact->color};
+    const Motion *motions[2] = {NULL, NULL};
+    float radius = FULL_SIZE_RADIUS;
+    for (int end = 0; end < 2; end++) {
+        if (pair->motions[end] != NONE) {
+            motions[end] = world_motion(world, pair->motions[end]);
+            link.ends[end] = motions[end]->awake;
+            radius = float_min(radius, motions[end]->outer_radius);
+        }
+    }
+    if (motions[0] != NULL && motions[1] != NULL) {
+        link.force = float_max(link.force, coming_force(contact, motions));
+    }
+    link.force *= FULL_SIZE_RADIUS / radius;
+    return link;
 }
 
 static void list_contact_links(PhysdWorld *world) {
@@ -26,16 +63,8 @@ static void list_contact_links(PhysdWorld *world) {
     world->scratch.contact_links.count = 0;
     for (uint32_t i = 0; i < state->awake_pairs.count; i++) {
         const Pair *pair = world_pair(world, state->awake_pairs.items[i]);
-        for (uint32_t index = pair->first_contact; index != NONE;) {
-            const Contact *contact = world_contact(world, index);
-            const float *forces = contact->forces;
-            *array_push(world, world->scratch.contact_links) = (Link){
-                .index = index,
-                .ends = {member_of(world, pair->motions[0]), member_of(world, pair->motions[1])},
-                .force = (forces[0] + forces[1]) + (forces[2] + forces[3]),
-                .color = contact->color,
-            };
-            index = contact->next;
+        for (uint32_t index = pair->first_contact; index != NONE; index = world_contact(world, index)->next) {
+            *array_push(world, world->scratch.contact_links) = contact_link(world, pair, index);
         }
     }
 }
