@@ -8,8 +8,8 @@
 #define PUSH_OUT_SPEED 3.0f
 
 // Sweeps over a contact's own points. A bounce gets no second chance, so it takes enough to come out level.
-#define PRESS_SWEEPS 1
-#define RELAX_SWEEPS 1
+#define PRESS_SWEEPS 2
+#define RELAX_SWEEPS 2
 #define BOUNCE_SWEEPS 12
 
 // An impulse at the anchor and an angular impulse, on end 1; end 0 gets the opposite.

@@ -1,8 +1,9 @@
 // One group's tick, as a list of passes.
 #include "physics/solver/contact_passes.h"
 
-// A contact's spring rings once in this many substeps, and is damped far past critical.
-#define CONTACT_PERIOD 4.0f
+// A contact's spring rings once in this many substeps, and is damped far past critical. Any stiffer than
+// about 5.5, and two passes a substep cannot keep up with it: loaded stacks then sway more and more.
+#define CONTACT_PERIOD 7.0f
 #define CONTACT_DAMPING_RATIO 10.0f
 
 typedef struct Lanes {
