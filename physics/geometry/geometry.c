@@ -21,7 +21,7 @@ static bool convex_build(PhysdGeometry *geometry, const Point *points, uint32_t 
     if (!extent_check(extent_of(points, count), field, error)) {
         return false;
     }
-    geometry->parts = malloc(sizeof(Part));
+    geometry->parts = calloc(1, sizeof(Part));
     BuiltHull built;
     HullStatus status =
         geometry->parts == NULL ? HULL_NO_MEMORY : hull_build(&built, points, count, PHYSD_MAX_HULL_VERTICES);
