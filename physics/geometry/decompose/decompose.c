@@ -34,6 +34,9 @@
 #define FEW_PIECES 4
 #define PIECE_VERTICES 64
 
+// Simplified pieces fall short of the mesh's volume, but not by this factor.
+#define MAX_VOLUME_OVER_PIECES 1.1
+
 typedef struct Cell {
     Skin skin;
     uint32_t group;
@@ -239,6 +242,16 @@ static bool cells_rejoin(Decomposer *decomposer) {
     return true;
 }
 
+// A mesh that crosses itself can give moments that no real body has, or more volume than its pieces.
+static bool moments_are_credible(const Moments *moments, double pieces_volume) {
+    Vec3 gyration;
+    Quat axes;
+    moments_principal(moments, &gyration, &axes);
+    bool real = vec3_smallest(gyration) > 0.0f &&
+                2.0f * vec3_largest(gyration) <= 1.0001f * (gyration.x + gyration.y + gyration.z);
+    return real && moments->weight <= MAX_VOLUME_OVER_PIECES * pieces_volume;
+}
+
 static bool parts_write(const Decomposer *decomposer, PhysdGeometry *geometry) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < decomposer->count; i++) {
@@ -248,6 +261,7 @@ static bool parts_write(const Decomposer *decomposer, PhysdGeometry *geometry) {
     if (geometry->parts == NULL) {
         return false;
     }
+    MomentSum pieces = {.origin = decomposer->solid.shards[0].corners[0]};
     for (const Cell *cell = decomposer->cells; cell < decomposer->cells + decomposer->count; cell++) {
         if (cell->hollow.depth > cell->tolerance) {
             geometry->report.filled_depth = double_max(geometry->report.filled_depth, cell->hollow.depth);
@@ -261,9 +275,11 @@ static bool parts_write(const Decomposer *decomposer, PhysdGeometry *geometry) {
         if (status == HULL_BUILT) {
             geometry->parts[geometry->part_count++] = built.part;
             geometry->bytes += built.bytes;
+            moment_sum_add(&pieces, &built.moments);
         }
     }
-    geometry->moments = decomposer->solid.moments;
+    const Moments *mesh = &decomposer->solid.moments;
+    geometry->moments = moments_are_credible(mesh, pieces.weight) ? *mesh : moment_sum_result(&pieces);
     return true;
 }
 
@@ -289,7 +305,7 @@ bool decomposition_build(PhysdGeometry *geometry, PhysdError *error) {
     }
     solid_free(&decomposer->solid);
     free(decomposer);
-    if (built && (geometry->part_count == 0 || geometry->moments.weight == 0.0)) {
+    if (built && geometry->part_count == 0) {
         return error_set(error, PHYSD_INVALID, "triangles", "enclose no volume that can be decomposed");
     }
     return built;
