@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-// Normals within this cosine, 1.5 degrees, share a manifold.
-#define ALIKE_COSINE 0.99965f
+// Normals within this cosine, a quarter of a degree, share a manifold. With more, the shared normal
+// flickers between them on curved ground, which drags on a sliding body.
+#define ALIKE_COSINE 0.99999f
 
 // Of the shape's size: how far from a plane a triangle's top may be and still be flush with it.
 #define FLUSH_HEIGHT 1e-4

@@ -16,8 +16,8 @@
 // meets.
 #define SUNK_DEPTH 0.25
 
-// A valley that bends by a cosine above this is one floor; a sharper one may be a ridge seen from behind.
-#define SHALLOW_COSINE 0.9
+// Two faces within this cosine, 26 degrees, are one floor.
+#define GENTLE_COSINE 0.9f
 
 // How like the true normal a neighbour's must be to stand in for it.
 #define BORROWED_COSINE 0.3
@@ -83,11 +83,25 @@ static uint32_t facing_edges_at(const Facing *facing, const Gap *gap) {
     return edges;
 }
 
-// Which part may give this normal from those edges. The face, when they may not.
+// How steeply an edge rises along a normal, from the corner that it shares with another edge.
+static double edge_rise(const Facing *facing, int edge, int other, Point normal) {
+    double forward = point_dot(normal, point_cross(facing->front, facing->outward[edge]));
+    return other == (edge + 1) % 3 ? -forward : forward;
+}
+
+// Which part may give this normal from those edges. The face, when they may not. A corner is left to its
+// highest edge, or the far end of any ridge that leads straight away from the shape would claim it.
 static TrianglePart facing_part(const Facing *facing, uint32_t edges, Point normal) {
     for (int i = 0; i < 3; i++) {
-        if ((edges >> i & 1u) && wedge_holds(facing, i, normal)) {
-            return edges == 1u << i ? TRIANGLE_EDGE : TRIANGLE_CORNER;
+        if (!(edges >> i & 1u) || !wedge_holds(facing, i, normal)) {
+            continue;
+        }
+        if (edges == 1u << i) {
+            return TRIANGLE_EDGE;
+        }
+        int other = bits_first(edges & ~(1u << i));
+        if (edge_rise(facing, i, other, normal) >= edge_rise(facing, other, i, normal) - WEDGE_TOLERANCE) {
+            return TRIANGLE_CORNER;
         }
     }
     return TRIANGLE_FACE;
@@ -168,13 +182,23 @@ static TrianglePart sphere_patch(const Facing *facing, Point lowest, double heig
 static bool facing_is_pierced(const Facing *facing, uint32_t edges, Point lowest) {
     bool ridge = false;
     for (int i = 0; i < 3; i++) {
-        if (edges == 1u << i && !facing_is_ridge(facing, i) && facing->cosines[i] > SHALLOW_COSINE) {
+        if (edges == 1u << i && !facing_is_ridge(facing, i)) {
             return true;
         }
         ridge = ridge || ((edges >> i & 1u) && facing_is_ridge(facing, i));
     }
     return (!ridge && facing_most_beyond(facing, lowest) <= 0.0) ||
            facing_most_beyond(facing, (Point){0.0, 0.0, 0.0}) <= 0.0;
+}
+
+// Only where these edges barely bend does the plane say how deep a shape is.
+static bool facing_is_gentle(const Facing *facing, uint32_t edges) {
+    for (int i = 0; i < 3; i++) {
+        if ((edges >> i & 1u) && facing->cosines[i] < GENTLE_COSINE) {
+            return false;
+        }
+    }
+    return true;
 }
 
 // When a sharp tip overlaps a ridge, each face may leave it to the other. Finds the normal of the face across
@@ -198,7 +222,8 @@ static void substitute_patch(const Facing *facing, uint32_t edges, const Gap *ga
     double resting = RESTING_DEPTH * facing->visitor->shape.shape->inner_radius;
     bool pierced = gap->separation < 0.0 && facing_is_pierced(facing, edges, lowest);
     face_patch(facing, facing->normal, lowest, patch);
-    if (!pierced && patch_deepest(patch) < double_min(gap->separation, 0.0) - resting) {
+    if (!(pierced && facing_is_gentle(facing, edges)) &&
+        patch_deepest(patch) < double_min(gap->separation, 0.0) - resting) {
         patch->count = 0;
     }
     Point normal = facing->normal;
@@ -218,9 +243,11 @@ static TrianglePart searched_patch(const Facing *facing, Point lowest, Patch *pa
     if (!gap_find(&facing->convex, shape, facing->toward, margin, &gap)) {
         return TRIANGLE_FACE;
     }
+    double height = point_dot(facing->normal, point_sub(lowest, facing->corners[0]));
+    gap.normal = height >= gap.separation ? facing->normal : gap.normal; // rounding can hide the best axis
     uint32_t edges = facing_edges_at(facing, &gap);
     double cosine = point_dot(gap.normal, facing->normal);
-    bool level = edges == 0 || fabs(cosine) > 1.0 - 0.5 * FLAT_SINE * FLAT_SINE;
+    bool level = fabs(cosine) > (edges == 0 ? GENTLE_COSINE : 1.0 - 0.5 * FLAT_SINE * FLAT_SINE);
     if (level) {
         Point normal =
             cosine < 0.0 && facing->visitor->two_sided ? point_negate(facing->normal) : facing->normal;

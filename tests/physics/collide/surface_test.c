@@ -176,8 +176,12 @@ Test(surface_contact, nothing_catches_on_flush_blocks_or_on_the_wall_it_overhang
         for (int step = 0; step < 400; step++) {
             Pose pose = pose_at(-0.5 + 0.0037 * step, 0.1998, step % 2 ? 0.45 : 0.0);
             Contacts contacts = contacts_of(ground, riders[i], pose, PHYSD_ISA_BASELINE);
-            EXPECT(contacts.count == 1 && contacts.deepest_normal.y > 0.9999f && contacts.deepest > -3e-4f,
-                   "rider %d, step %d: %u manifolds, %g deep", i, step, contacts.count, contacts.deepest);
+            bool level = contacts.count > 0;
+            for (uint32_t j = 0; j < contacts.count; j++) {
+                level = level && contacts.manifolds[j].normal.y > 0.9999f;
+            }
+            EXPECT(level && contacts.deepest > -3e-4f, "rider %d, step %d: %u manifolds, %g deep", i, step,
+                   contacts.count, contacts.deepest);
         }
         compound_release(riders[i]);
     }
