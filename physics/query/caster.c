@@ -104,6 +104,38 @@ void caster_run(Caster *caster) {
     }
 }
 
+typedef struct Batch {
+    Caster *caster;
+    const TreeCast *paths;
+    PhysdHit *hits;
+} Batch;
+
+static double batch_body_visit(void *context, uint32_t path, uint32_t body) {
+    const Batch *batch = context;
+    Caster *caster = batch->caster;
+    caster->path = batch->paths[path];
+    caster->hits = &batch->hits[path];
+    caster->count = caster->hits->body.generation != 0;
+    return body_visit(caster, body, caster->path.reach);
+}
+
+static double batch_motion_visit(void *context, uint32_t path, uint32_t motion) {
+    const Batch *batch = context;
+    return batch_body_visit(context, path, world_motion(batch->caster->world, motion)->body);
+}
+
+void caster_run_batch(Caster *caster, TreeCast *paths, uint32_t count, PhysdHit *hits) {
+    const State *state = &caster->world->state;
+    PhysdIsa isa = caster->world->runtime.isa;
+    caster->capacity = 1;
+    Batch batch = {caster, paths, hits};
+    tree_cast_batch(world_tree(&state->fixed_tree), isa,
+                    &(TreeBatch){paths, count, batch_body_visit, &batch, state->bodies.items, sizeof(Body)});
+    tree_cast_batch(
+        world_tree(&state->moving_tree), isa,
+        &(TreeBatch){paths, count, batch_motion_visit, &batch, state->motions.items, sizeof(Motion)});
+}
+
 bool direction_normalize(Point *direction) {
     // Powers of two bring any length to where its square is a normal number, and change no digit.
     double squared = point_dot(*direction, *direction);

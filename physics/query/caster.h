@@ -28,6 +28,9 @@ struct Caster {
 // Gathers the nearest hits.
 void caster_run(Caster *caster);
 
+// Gathers the first hit of each path, in place of the caster's own path and list. `hits` start as misses.
+void caster_run_batch(Caster *caster, TreeCast *paths, uint32_t count, PhysdHit *hits);
+
 // False if the direction is zero or not finite.
 bool direction_normalize(Point *direction);
 

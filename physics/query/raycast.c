@@ -4,6 +4,9 @@
 
 #include <float.h>
 
+// Few enough to stay in the first cache, with their hits.
+#define PATHS_AT_ONCE 128
+
 static bool ray_test(const Caster *caster, const Piece *piece, double reach, PhysdHit *hit) {
     // Each rotation is applied in doubles by itself; their product in floats would miss from far away.
     Ray ray = {caster->local_path.origin, caster->local_path.direction, reach};
@@ -26,30 +29,38 @@ static bool ray_test(const Caster *caster, const Piece *piece, double reach, Phy
     return true;
 }
 
-static uint32_t ray_cast(Caster *caster, const PhysdRay *ray) {
-    caster->path = (TreeCast){.origin = ray->origin, .direction = ray->direction, .reach = ray->max_distance};
-    if (!direction_normalize(&caster->path.direction) || !point_within(ray->origin, FLT_MAX) ||
-        !(ray->max_distance >= 0.0)) {
-        return 0;
+// A ray that makes no sense gets a negative reach, within which there is nothing.
+static void ray_path(const PhysdRay *ray, TreeCast *path) {
+    *path = (TreeCast){.origin = ray->origin, .direction = ray->direction, .reach = ray->max_distance};
+    if (!direction_normalize(&path->direction) || !point_within(ray->origin, FLT_MAX) ||
+        !(path->reach >= 0.0)) {
+        *path = (TreeCast){.reach = -1.0};
     }
-    caster_run(caster);
-    return caster->count;
 }
 
 uint32_t physd_raycast(const PhysdWorld *world, const PhysdRay *ray, const PhysdFilter *filter,
                        PhysdHit *hits, uint32_t capacity) {
     Caster caster = {.world = world, .filter = filter, .test = ray_test, .hits = hits, .capacity = capacity};
-    return ray_cast(&caster, ray);
+    ray_path(ray, &caster.path);
+    caster_run(&caster);
+    return caster.count;
 }
 
 uint32_t physd_raycast_batch(const PhysdWorld *world, const PhysdRay *rays, uint32_t count,
                              const PhysdFilter *filter, PhysdHit *hits) {
-    Caster caster = {.world = world, .filter = filter, .test = ray_test, .capacity = 1};
+    Caster caster = {.world = world, .filter = filter, .test = ray_test};
+    TreeCast paths[PATHS_AT_ONCE];
     uint32_t hit_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        hits[i] = (PhysdHit){.distance = -1.0};
-        caster.hits = &hits[i];
-        hit_count += ray_cast(&caster, &rays[i]);
+    for (uint32_t first = 0, size; first < count; first += size) {
+        size = count - first < PATHS_AT_ONCE ? count - first : PATHS_AT_ONCE;
+        for (uint32_t i = 0; i < size; i++) {
+            ray_path(&rays[first + i], &paths[i]);
+            hits[first + i] = (PhysdHit){.distance = -1.0};
+        }
+        caster_run_batch(&caster, paths, size, hits + first);
+        for (uint32_t i = 0; i < size; i++) {
+            hit_count += hits[first + i].body.generation != 0;
+        }
     }
     return hit_count;
 }

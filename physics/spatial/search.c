@@ -13,3 +13,9 @@ double tree_cast(Tree tree, PhysdIsa isa, const TreeCast *cast, TreeCastVisitor 
     }
     return ISA_CHOOSE(search_cast, isa)(tree.nodes, cast, visit, context);
 }
+
+void tree_cast_batch(Tree tree, PhysdIsa isa, const TreeBatch *batch) {
+    if (tree.header->leaf_count > 0) {
+        ISA_CHOOSE(search_batch, isa)(tree.nodes, batch);
+    }
+}

@@ -11,4 +11,7 @@ ISA_DECLARE(SearchOverlap, search_overlap);
 typedef double SearchCast(const TreeNode *nodes, const TreeCast *cast, TreeCastVisitor *visit, void *context);
 ISA_DECLARE(SearchCast, search_cast);
 
+typedef void SearchBatch(const TreeNode *nodes, const TreeBatch *batch);
+ISA_DECLARE(SearchBatch, search_batch);
+
 #endif

@@ -7,6 +7,14 @@
 
 #define STACK_SIZE (TREE_MAX_DEPTH * TREE_WIDTH)
 
+// Enough casts take turns that a node has come from main memory by the time its cast is up again.
+#define WALKS_AT_ONCE 8
+// Entries between their stacks, which would otherwise compete for the same sets of the cache.
+#define STACK_STAGGER 32
+
+// A call would cost as much as the work, and gcc drops one to a function that only prefetches.
+#define IN_LOOP static inline __attribute__((always_inline))
+
 // m. Keeps a cast that runs along a face at zero strictly inside it, as rounding outward does elsewhere.
 #define CAST_PADDING 1e-12
 
@@ -52,36 +60,68 @@ void ISA_SYMBOL(search_overlap)(const TreeNode *nodes, const Bounds *bounds, Tre
 
 // A cast along one axis. Every rounding makes it enter a box sooner and leave it later.
 typedef struct Slab {
-    Floats leading, trailing; // the faces of the moving box
-    Floats entry_rate, exit_rate;
-    size_t entry_row, exit_row; // byte offsets in a node
+    float leading, trailing; // the faces of the moving box
+    float entry_rate, exit_rate;
+    uint32_t entry_row, exit_row; // byte offsets in a node
 } Slab;
 
-static inline Slab slab_prepare(double origin, double direction, float half, size_t min_row, size_t max_row) {
+// A child below the bits of its entry time. Those are never negative, so they order as the times do.
+typedef uint64_t Pending;
+
+static inline Pending pending_make(float entry, uint32_t child) {
+    uint32_t bits;
+    memcpy(&bits, &entry, sizeof bits);
+    return (uint64_t)bits << 32 | child;
+}
+
+// One cast on its way through a tree.
+typedef struct Walk {
+    Slab slabs[3];
+    float limit;    // the reach, rounded up
+    uint32_t child; // to look at next
+    Pending *bottom, *top;
+} Walk;
+
+static inline Slab slab_prepare(double origin, double direction, float half, uint32_t min_row) {
+    const uint32_t to_max_row = offsetof(TreeNode, max_x) - offsetof(TreeNode, min_x);
     double extent = half + (fabs(origin) + half) * BOUNDS_ROUNDING + CAST_PADDING;
     double ahead = copysign(extent, direction);
     float rate = 1.0f / (float)direction;
-    size_t flip = signbit(direction) ? max_row - min_row : 0;
+    uint32_t flip = signbit(direction) ? to_max_row : 0;
     return (Slab){
-        .leading = floats_splat((float)(origin + ahead)),
-        .trailing = floats_splat((float)(origin - ahead)),
-        .entry_rate = floats_splat(rate * (float)(1.0 - BOUNDS_ROUNDING)),
-        .exit_rate = floats_splat(rate * (float)(1.0 + BOUNDS_ROUNDING)),
+        .leading = (float)(origin + ahead),
+        .trailing = (float)(origin - ahead),
+        .entry_rate = rate * (float)(1.0 - BOUNDS_ROUNDING),
+        .exit_rate = rate * (float)(1.0 + BOUNDS_ROUNDING),
         .entry_row = min_row + flip,
-        .exit_row = max_row - flip,
+        .exit_row = min_row + to_max_row - flip,
     };
 }
 
-// The slots that the cast meets within `reach`, and when it enters each.
-static inline uint32_t node_cast(const TreeNode *node, const Slab slabs[3], float reach, float *entries) {
+// A negative reach is before every entry, and so ends the walk.
+static inline void walk_limit(Walk *walk, double reach) {
+    walk->limit = reach < 0.0 ? -1.0f : float_min(round_up(reach), FLT_MAX);
+}
+
+IN_LOOP void walk_start(Walk *walk, const TreeCast *cast, Pending *stack) {
+    walk->slabs[0] = slab_prepare(cast->origin.x, cast->direction.x, cast->half.x, offsetof(TreeNode, min_x));
+    walk->slabs[1] = slab_prepare(cast->origin.y, cast->direction.y, cast->half.y, offsetof(TreeNode, min_y));
+    walk->slabs[2] = slab_prepare(cast->origin.z, cast->direction.z, cast->half.z, offsetof(TreeNode, min_z));
+    walk_limit(walk, cast->reach);
+    walk->child = 0;
+    walk->bottom = walk->top = stack;
+}
+
+// The slots that the cast meets within its reach, and when it enters each.
+IN_LOOP uint32_t walk_test(const Walk *walk, const TreeNode *node, float *entries) {
     uint32_t met = 0;
 #pragma GCC unroll 2
     for (int at = 0; at < TREE_WIDTH; at += FLOAT_LANES) {
         const char *lanes = (const char *)node + at * sizeof(float);
-        Floats entry = floats_splat(0.0f), exit = floats_splat(reach);
+        Floats entry = floats_splat(0.0f), exit = floats_splat(walk->limit);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            const Slab *slab = &slabs[axis];
+            const Slab *slab = &walk->slabs[axis];
             entry =
                 floats_max((floats_load(lanes + slab->entry_row) - slab->leading) * slab->entry_rate, entry);
             exit = floats_min((floats_load(lanes + slab->exit_row) - slab->trailing) * slab->exit_rate, exit);
@@ -92,67 +132,104 @@ static inline uint32_t node_cast(const TreeNode *node, const Slab slabs[3], floa
     return met & slots_in_use(node);
 }
 
-typedef struct Pending {
-    float entry;
-    uint32_t child;
-} Pending;
-
-// Pushes the slots so that the nearest is on top, and returns the new top.
-static inline Pending *pending_push(Pending *top, const TreeNode *node, uint32_t slots,
-                                    const float *entries) {
-    const Pending *bottom = top;
-    while (slots) {
-        uint32_t slot = slot_take(&slots);
-        Pending *at = top++;
-        for (; at > bottom && at[-1].entry < entries[slot]; at--) {
-            at[0] = at[-1];
+// Moves on to the nearest child that is left. False when there is none.
+IN_LOOP bool walk_pop(Walk *walk) {
+    while (walk->top > walk->bottom) {
+        Pending next = *--walk->top;
+        if ((int64_t)next <= (int64_t)pending_make(walk->limit, UINT32_MAX)) {
+            walk->child = (uint32_t)next;
+            return true;
         }
-        *at = (Pending){entries[slot], node->children[slot]};
     }
-    return top;
+    return false;
 }
 
-static inline float reach_limit(double reach) {
-    return float_min(round_up(reach), FLT_MAX);
+// Likewise, after adding the children of a node.
+IN_LOOP bool walk_open(Walk *walk, const TreeNode *node) {
+    float entries[TREE_WIDTH];
+    uint32_t slots = walk_test(walk, node, entries);
+    // None, one or two are usual and cannot be predicted, so they are pushed without a branch.
+    uint32_t others = slots & (slots - 1);
+    uint32_t one = __builtin_ctz(slots | 1u << (TREE_WIDTH - 1));
+    uint32_t two = __builtin_ctz(others | 1u << (TREE_WIDTH - 1));
+    two = others ? two : one;
+    Pending a = pending_make(entries[one], node->children[one]);
+    Pending b = pending_make(entries[two], node->children[two]);
+    Pending *first = walk->top;
+    first[0] = a < b ? b : a;
+    first[1] = a ^ b ^ first[0];
+    Pending *top = first + (slots != 0) + (others != 0);
+    for (others &= others - 1; others;) {
+        uint32_t slot = slot_take(&others);
+        Pending pending = pending_make(entries[slot], node->children[slot]);
+        Pending *at = top++;
+        for (; at > first && at[-1] < pending; at--) {
+            at[0] = at[-1];
+        }
+        *at = pending;
+    }
+    walk->top = top;
+    return walk_pop(walk);
 }
 
 double ISA_SYMBOL(search_cast)(const TreeNode *nodes, const TreeCast *cast, TreeCastVisitor *visit,
                                void *context) {
-    Point origin = cast->origin, direction = cast->direction;
-    const Slab slabs[3] = {
-        slab_prepare(origin.x, direction.x, cast->half.x, offsetof(TreeNode, min_x),
-                     offsetof(TreeNode, max_x)),
-        slab_prepare(origin.y, direction.y, cast->half.y, offsetof(TreeNode, min_y),
-                     offsetof(TreeNode, max_y)),
-        slab_prepare(origin.z, direction.z, cast->half.z, offsetof(TreeNode, min_z),
-                     offsetof(TreeNode, max_z)),
-    };
-    double reach = cast->reach;
-    float limit = reach_limit(reach);
     Pending stack[STACK_SIZE];
-    Pending *top = stack;
-    for (uint32_t child = 0;;) {
-        if (child & NODE_LEAF) {
-            reach = visit(context, child & ~NODE_LEAF, reach);
-            if (reach < 0.0) {
-                return reach;
-            }
-            limit = reach_limit(reach);
+    Walk walk;
+    walk_start(&walk, cast, stack);
+    double reach = cast->reach;
+    for (bool walking = true; walking;) {
+        if (walk.child & NODE_LEAF) {
+            reach = visit(context, walk.child & ~NODE_LEAF, reach);
+            walk_limit(&walk, reach);
+            walking = walk_pop(&walk);
         } else {
-            const TreeNode *node = &nodes[child];
-            float entries[TREE_WIDTH];
-            uint32_t met = node_cast(node, slabs, limit, entries);
-            if (met && !(met & (met - 1))) {
-                child = node->children[slot_take(&met)];
-                continue;
-            }
-            top = pending_push(top, node, met, entries);
+            walking = walk_open(&walk, &nodes[walk.child]);
         }
-        do {
-            if (top == stack) {
-                return reach;
-            }
-        } while ((--top)->entry > limit);
-        child = top->child;
+    }
+    return reach;
+}
+
+IN_LOOP void walk_prefetch(const Walk *walk, const TreeNode *nodes, const TreeBatch *batch) {
+    bool is_leaf = walk->child & NODE_LEAF;
+    size_t size = is_leaf ? batch->record_size : sizeof *nodes;
+    const char *start = is_leaf ? batch->records : (const void *)nodes;
+    start += (walk->child & ~NODE_LEAF) * size;
+    // Four even steps from its first byte to its last reach every cache line of a node.
+    __builtin_prefetch(start);
+    __builtin_prefetch(start + size / 4);
+    __builtin_prefetch(start + size / 2);
+    __builtin_prefetch(start + size - 1);
+}
+
+void ISA_SYMBOL(search_batch)(const TreeNode *nodes, const TreeBatch *batch) {
+    Pending stacks[WALKS_AT_ONCE][STACK_SIZE + STACK_STAGGER];
+    Walk walks[WALKS_AT_ONCE];
+    uint32_t casts[WALKS_AT_ONCE];
+    uint32_t active = 0, started = 0;
+    for (; active < WALKS_AT_ONCE && started < batch->count; active++, started++) {
+        casts[active] = started;
+        walk_start(&walks[active], &batch->casts[started], stacks[active]);
+    }
+    for (uint32_t turn = 0; active > 0; turn = turn + 1 < active ? turn + 1 : 0) {
+        Walk *walk = &walks[turn];
+        bool walking;
+        if (walk->child & NODE_LEAF) {
+            double *reach = &batch->casts[casts[turn]].reach;
+            *reach = batch->visit(batch->context, casts[turn], walk->child & ~NODE_LEAF);
+            walk_limit(walk, *reach);
+            walking = walk_pop(walk);
+        } else {
+            walking = walk_open(walk, &nodes[walk->child]);
+        }
+        if (walking) {
+            walk_prefetch(walk, nodes, batch);
+        } else if (started < batch->count) {
+            casts[turn] = started;
+            walk_start(walk, &batch->casts[started++], walk->bottom);
+        } else {
+            *walk = walks[--active];
+            casts[turn] = casts[active];
+        }
     }
 }

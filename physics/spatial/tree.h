@@ -85,4 +85,16 @@ typedef double TreeCastVisitor(void *context, uint32_t item, double reach);
 // Returns the reach that is left.
 double tree_cast(Tree tree, PhysdIsa isa, const TreeCast *cast, TreeCastVisitor *visit, void *context);
 
+typedef struct TreeBatch {
+    TreeCast *casts; // each one's reach is kept up to date
+    uint32_t count;
+    double (*visit)(void *context, uint32_t cast, uint32_t item); // returns that cast's new reach
+    void *context;
+    const void *records; // the array that a visit reads by item, to be fetched ahead
+    size_t record_size;
+} TreeBatch;
+
+// Does what tree_cast would for each cast. They take turns, so that none waits for memory.
+void tree_cast_batch(Tree tree, PhysdIsa isa, const TreeBatch *batch);
+
 #endif

@@ -145,6 +145,39 @@ Test(raycast, a_crowd_gives_what_its_bodies_give_one_by_one) {
     }
 }
 
+Test(raycast, a_batch_gives_the_bits_of_single_rays_on_every_instruction_set) {
+    enum { RAYS = 1001 };
+    static PhysdRay rays[RAYS];
+    static PhysdHit hits[RAYS], expected[RAYS];
+    for (PhysdIsa isa = 0; isa < PHYSD_ISA_COUNT && physd_isa_available(isa); isa++) {
+        Random random = {5};
+        PhysdWorld *world = query_world_create(isa);
+        query_world_add_terrain(world, PHYSD_MESH, pose_at(0.0, 0.0, 0.0));
+        for (uint32_t i = 0; i < 300; i++) {
+            Solid solid = solid_random(&random, i % SOLID_KINDS, random_point(&random, -9.0, 9.0), i % 2);
+            query_world_add_solid(world, &solid, i % 4);
+            compound_release(solid.compound);
+        }
+        uint32_t hit_count = 0;
+        for (uint32_t i = 0; i < RAYS; i++) {
+            rays[i].origin = random_point(&random, -12.0, 12.0);
+            rays[i].direction = random_direction(&random);
+            rays[i].max_distance = i % 2 ? 5.0 : INFINITY;
+            PhysdHit hit = {.distance = -1.0};
+            hit_count += physd_raycast(world, &rays[i], NULL, &hit, 1);
+            expected[i] = isa == PHYSD_ISA_BASELINE ? hit : expected[i];
+        }
+        cr_assert(hit_count > RAYS / 10 && hit_count < RAYS);
+        cr_assert_eq(physd_raycast_batch(world, rays, RAYS, NULL, hits), hit_count);
+        for (uint32_t i = 0; i < RAYS; i++) {
+            cr_assert(hits[i].body.index == expected[i].body.index &&
+                      hits[i].distance == expected[i].distance &&
+                      vec3_equal(hits[i].normal, expected[i].normal));
+        }
+        physd_world_destroy(world);
+    }
+}
+
 Test(raycast, ties_go_by_body_and_then_collider) {
     PhysdWorld *world = query_world_create(physd_isa_best());
     PhysdCollider boxes[12];
