@@ -145,6 +145,12 @@ void json_format(JsonWriter *json, const char *key, const char *format, ...) {
     free(text);
 }
 
+void json_take_string(JsonWriter *json, const char *key, Buffer *text) {
+    json_string(json, key, buffer_text(text));
+    json->buffer->failed |= text->failed;
+    buffer_free(text);
+}
+
 void json_hash(JsonWriter *json, const char *key, uint64_t hash) {
     char text[NUMBER_BYTES];
     json_raw(json, key, text, (size_t)snprintf(text, sizeof text, "\"%016" PRIx64 "\"", hash));
@@ -182,6 +188,13 @@ void json_point(JsonWriter *json, const char *key, PhysdPoint point) {
     json_double(json, NULL, point.x);
     json_double(json, NULL, point.y);
     json_double(json, NULL, point.z);
+    json_end_array(json);
+}
+
+void json_array_of(JsonWriter *json, const char *key, const Buffer *elements) {
+    json_begin_array(json, key);
+    buffer_append(json->buffer, elements->data, elements->size);
+    json->buffer->failed |= elements->failed;
     json_end_array(json);
 }
 

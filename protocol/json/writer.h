@@ -33,6 +33,9 @@ void json_string_sized(JsonWriter *json, const char *key, const char *text, size
 __attribute__((format(printf, 3, 4))) void json_format(JsonWriter *json, const char *key, const char *format,
                                                        ...);
 
+// A string that was put together in another buffer, which this frees. Its failure carries over.
+void json_take_string(JsonWriter *json, const char *key, Buffer *text);
+
 // A string of 16 hex digits.
 void json_hash(JsonWriter *json, const char *key, uint64_t hash);
 void json_base64(JsonWriter *json, const char *key, const void *bytes, size_t size);
@@ -43,6 +46,10 @@ void json_quat(JsonWriter *json, const char *key, PhysdQuat rotation);
 
 // Text that is JSON already. With a size of 0 only the key is written, and the caller appends the value.
 void json_raw(JsonWriter *json, const char *key, const char *text, size_t size);
+
+// An array whose elements were written into another buffer. Its failure carries over.
+void json_array_of(JsonWriter *json, const char *key, const Buffer *elements);
+
 void json_tree(JsonWriter *json, const char *key, const cJSON *value);
 
 // Starts the next value on a new, indented line: for files that people read.

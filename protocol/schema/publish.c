@@ -75,8 +75,8 @@ static const char *topic_of(const Type *type) {
 
 static void publish_record(JsonWriter *json, const Type *type, const Field *extra, unsigned style);
 
-// The members that say what a value is.
-static void publish_type(JsonWriter *json, const Type *type, unsigned style) {
+// The members that say what a value is. A record that holds its own kind is not spelled out again.
+static void publish_type(JsonWriter *json, const Type *type, const Type *holder, unsigned style) {
     bool outline = style & SCHEMA_BRIEF && style & SCHEMA_RESULT;
     if (type->schema) {
         if (type->schema[0]) {
@@ -94,9 +94,9 @@ static void publish_type(JsonWriter *json, const Type *type, unsigned style) {
     } else if (type->element) {
         json_string(json, "type", "array");
         json_begin_object(json, "items");
-        publish_type(json, type->element, style);
+        publish_type(json, type->element, holder, style);
         json_end_object(json);
-    } else if (outline || (type->topic && !(style & SCHEMA_RESULT))) {
+    } else if (outline || type == holder || (type->topic && style & SCHEMA_BRIEF)) {
         json_string(json, "type", "object");
     } else {
         publish_record(json, type, NULL, style);
@@ -114,9 +114,7 @@ static void publish_description(JsonWriter *json, const struct Row *row, unsigne
     if (topic) {
         buffer_printf(&text, "; see describe \"%s\"", topic);
     }
-    json_string(json, "description", buffer_text(&text));
-    json->buffer->failed |= text.failed;
-    buffer_free(&text);
+    json_take_string(json, "description", &text);
 }
 
 static void publish_range(JsonWriter *json, const Field *field) {
@@ -133,18 +131,18 @@ static void publish_range(JsonWriter *json, const Field *field) {
     }
 }
 
-static void publish_field(JsonWriter *json, const struct Row *row, unsigned style) {
+static void publish_field(JsonWriter *json, const struct Row *row, const Type *holder, unsigned style) {
     const Field *field = row->field;
     json_begin_object(json, field->name);
     if (field->flags & FIELD_NULLABLE && style & SCHEMA_RESULT) {
         json_begin_array(json, "anyOf");
         json_begin_object(json, NULL);
-        publish_type(json, field->type, style);
+        publish_type(json, field->type, holder, style);
         json_end_object(json);
         json_raw(json, NULL, "{\"type\":\"null\"}", 15);
         json_end_array(json);
     } else {
-        publish_type(json, field->type, style);
+        publish_type(json, field->type, holder, style);
     }
     publish_description(json, row, style);
     if (!(style & SCHEMA_RESULT) && !(style & SCHEMA_BRIEF && row->patch)) {
@@ -164,7 +162,7 @@ static void publish_record(JsonWriter *json, const Type *type, const Field *extr
     json_begin_object(json, "properties");
     bool any_required = false;
     for (size_t i = 0; i < rows.count; i++) {
-        publish_field(json, &rows.rows[i], style);
+        publish_field(json, &rows.rows[i], type, style);
         any_required |= rows.rows[i].required;
     }
     json_end_object(json);

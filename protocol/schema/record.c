@@ -19,8 +19,9 @@ static bool has(const void *record, const Field *field) {
     return is_given(record, member_of(record, field));
 }
 
-static void mark_given(void *record, const Field *field) {
-    ((Given *)record)->bits[field->offset / 8] |= (uint8_t)(1U << field->offset % 8);
+void mark_given(void *record, const void *member) {
+    size_t offset = (size_t)((const char *)member - (const char *)record);
+    ((Given *)record)->bits[offset / 8] |= (uint8_t)(1U << offset % 8);
 }
 
 void record_init(const Type *type, void *record) {
@@ -74,7 +75,7 @@ static bool read_field(Reader *reader, const Field *field, cJSON *json, void *re
         return fault_set(reader->fault, FAULT_INVALID, field->name,
                          "given twice, the second time as \"%.64s\"", json->string);
     }
-    mark_given(record, field);
+    mark_given(record, member_of(record, field));
     if (reader->patch && cJSON_IsNull(json) && !(field->flags & FIELD_REQUIRED)) {
         return true;
     }
@@ -97,7 +98,7 @@ static Outcome read_member(Reader *reader, const Field *fields, cJSON *json, voi
             inner.patch |= (field->flags & FIELD_PATCH) != 0;
             Outcome outcome = read_member(&inner, field->type->fields, json, member_of(record, field));
             if (outcome != MEMBER_UNKNOWN) {
-                mark_given(record, field);
+                mark_given(record, member_of(record, field));
                 return outcome;
             }
         }
@@ -150,6 +151,18 @@ void *schema_alloc(Reader *reader, size_t count, size_t size) {
         fault_no_memory(reader->fault);
     }
     return items;
+}
+
+static void delete_tree(void *tree) {
+    cJSON_Delete(tree);
+}
+
+cJSON *schema_keep_tree(Reader *reader, cJSON *tree) {
+    if (!tree || !arena_defer(reader->arena, delete_tree, tree)) {
+        fault_no_memory(reader->fault);
+        return NULL;
+    }
+    return tree;
 }
 
 bool schema_check_length(Reader *reader, const Field *field, const cJSON *json, uint32_t *count) {
@@ -211,4 +224,10 @@ void record_write(JsonWriter *json, const Field *fields, const void *record, con
             field->type->write(json, field->name, field, value);
         }
     }
+}
+
+void record_write_object(JsonWriter *json, const char *key, const Field *fields, const void *record) {
+    json_begin_object(json, key);
+    record_write(json, fields, record, NULL);
+    json_end_object(json);
 }

@@ -3,6 +3,7 @@
 #ifndef PROTOCOL_SCHEMA_SCHEMA_H
 #define PROTOCOL_SCHEMA_SCHEMA_H
 
+#include "physd/geometry.h"
 #include "protocol/base/arena.h"
 #include "protocol/base/fault.h"
 #include "protocol/base/files.h"
@@ -45,6 +46,7 @@ typedef struct Given {
 
 // As in `is_given(arguments, &arguments->point)`. An inline record is given if any of its fields is.
 bool is_given(const void *record, const void *member);
+void mark_given(void *record, const void *member);
 
 // What reading may use. It never sees a world, so it can run on any thread. A reader that opens a file must
 // put what it read into the tree in place of the path, since the journal holds the tree.
@@ -52,6 +54,7 @@ typedef struct Reader {
     Arena *arena;
     Fault *fault;
     const Files *files;
+    PhysdGeometryLibrary *geometry;
     bool patch; // inside a FIELD_PATCH record
 } Reader;
 
@@ -122,6 +125,9 @@ bool schema_read_number(Reader *reader, const Field *field, const cJSON *json, d
 bool schema_check_length(Reader *reader, const Field *field, const cJSON *json, uint32_t *count);
 void *schema_alloc(Reader *reader, size_t count, size_t size);
 
+// Has the arena free a tree, which it returns. NULL, given or returned, means that memory ran out.
+cJSON *schema_keep_tree(Reader *reader, cJSON *tree);
+
 // Sets a record to its defaults, with nothing given.
 void record_init(const Type *type, void *record);
 
@@ -134,6 +140,9 @@ const Field *record_first_given(const Field *fields, const void *record);
 // Writes, into an open object, the fields whose types can be written. With `usual`, only those that differ
 // from it. Inline records are left to the caller.
 void record_write(JsonWriter *json, const Field *fields, const void *record, const void *usual);
+
+// All of them, as an object of their own.
+void record_write_object(JsonWriter *json, const char *key, const Field *fields, const void *record);
 
 // By lenient name. The fault, if not NULL, suggests the nearest.
 const Field *field_find(const Field *fields, const char *name, Fault *fault);

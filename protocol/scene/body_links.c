@@ -1,0 +1,72 @@
+// The fields of a body that are applied after it has been added.
+#include "protocol/scene/body.h"
+
+#include "protocol/scene/lookup.h"
+
+#include <stdlib.h>
+
+static const Field links_fields[] = {
+    {"ignore", &type_names, "Bodies that it passes through, and that pass through it", AT(BodyLinks, ignore)},
+    {0},
+};
+const Type body_links_type = {RECORD(BodyLinks, links_fields)};
+
+static int compare_indices(const void *a, const void *b) {
+    uint32_t left = ((const PhysdBodyId *)a)->index;
+    uint32_t right = ((const PhysdBodyId *)b)->index;
+    return (left > right) - (left < right);
+}
+
+static uint32_t drop_repeats(PhysdBodyId *ids, uint32_t count) {
+    qsort(ids, count, sizeof *ids, compare_indices);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (kept == 0 || ids[kept - 1].index != ids[i].index) {
+            ids[kept++] = ids[i];
+        }
+    }
+    return kept;
+}
+
+static bool apply_ignore(PhysdWorld *physics, PhysdBodyId id, List names, bool adding, Fault *fault) {
+    uint32_t kept = adding ? physd_body_ignored(physics, id, NULL, 0) : 0;
+    PhysdBodyId *others = calloc((size_t)kept + names.count + 1, sizeof *others);
+    if (!others) {
+        return fault_no_memory(fault);
+    }
+    physd_body_ignored(physics, id, others, kept);
+    PhysdError error;
+    bool applied =
+        bodies_need(physics, names, "ignore", others + kept, fault) &&
+        (physd_body_set_ignored(physics, id, others, drop_repeats(others, kept + names.count), &error) ||
+         fault_from_physics(fault, &error));
+    free(others);
+    return applied;
+}
+
+bool body_links_apply(PhysdWorld *physics, PhysdBodyId id, const BodyLinks *links, bool adding,
+                      Fault *fault) {
+    return !is_given(links, &links->ignore) || apply_ignore(physics, id, links->ignore, adding, fault);
+}
+
+void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id) {
+    uint32_t count = physd_body_ignored(physics, id, NULL, 0);
+    PhysdBodyId *others = calloc((size_t)count + 1, sizeof *others);
+    if (!others) {
+        json->buffer->failed = true;
+        return;
+    }
+    physd_body_ignored(physics, id, others, count);
+    json_begin_array(json, key);
+    for (uint32_t i = 0; i < count; i++) {
+        json_string(json, NULL, physd_body_name(physics, others[i]));
+    }
+    json_end_array(json);
+    free(others);
+}
+
+void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id) {
+    if (physd_body_ignored(physics, id, NULL, 0) > 0) {
+        body_write_ignored(json, "ignore", physics, id);
+    }
+}

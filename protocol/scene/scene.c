@@ -1,0 +1,232 @@
+// Reading a scene, and building a world from it.
+#include "protocol/scene/scene.h"
+
+#include "protocol/base/names.h"
+#include "protocol/builtin_scenes.h"
+#include "protocol/json/reader.h"
+#include "protocol/observe/condition.h"
+#include "protocol/scene/lookup.h"
+
+#include <resolv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool read_format(Reader *reader, const Field *field, cJSON *json, void *value) {
+    (void)field;
+    return schema_read(reader, &type_u32, json, value) &&
+           (*(uint32_t *)value == SCENE_FORMAT ||
+            fault_set(reader->fault, FAULT_INVALID, NULL, "this physd reads scenes of format %d, got %u",
+                      SCENE_FORMAT, *(uint32_t *)value));
+}
+
+static bool read_expectations(Reader *reader, const Field *field, cJSON *json, void *value) {
+    struct SceneExpectations *expect = value;
+    expect->tree = json;
+    return list_read(reader, field, json, &expect->list);
+}
+
+static bool read_no_joints(Reader *reader, const Field *field, cJSON *json, void *value) {
+    return list_read(reader, field, json, value) &&
+           (((List *)value)->count == 0 ||
+            fault_set(reader->fault, FAULT_INVALID, NULL, "must be empty: this build has no joints"));
+}
+
+static const Type format_type = {
+    .label = "integer", .schema = "\"type\":\"integer\"", .size = sizeof(uint32_t), .read = read_format};
+static const Type expect_type = {.label = "array",
+                                 .size = sizeof(struct SceneExpectations),
+                                 .read = read_expectations,
+                                 .element = &expectation_type};
+static const Type joints_type = {
+    .label = "array", .size = sizeof(List), .read = read_no_joints, .element = &type_object};
+
+static const Field exact_fields[] = {
+    {"revision", &type_u32, "Of the solver that wrote it", AT(ExactSection, revision),
+     .flags = FIELD_REQUIRED},
+    {"tick", &type_u64, "At which it was saved", AT(ExactSection, tick), .flags = FIELD_REQUIRED},
+    {"state", &type_string, "The solver's caches, in base64", AT(ExactSection, state),
+     .flags = FIELD_REQUIRED},
+    {0},
+};
+static const Type exact_type = {RECORD(ExactSection, exact_fields)};
+
+static const Field scene_fields[] = {
+    {"physd", &format_type, "The format's version: 1", AT(Scene, format)},
+    {"description", &type_string, "For people; kept by scene_save", AT(Scene, description)},
+    {"settings", &settings_type, "Gravity, tick rate and the like", AT(Scene, settings)},
+    {"bodies", &new_bodies_type, "In the order in which they are added", AT(Scene, bodies),
+     .max = PHYSD_MAX_BODIES},
+    {"joints", &joints_type, "Must be empty", AT(Scene, joints)},
+    {"expect", &expect_type, "What must happen, which makes the scene a test", AT(Scene, expect)},
+    {"exact", &exact_type, "Written by scene_save with `exact`", AT(Scene, exact)},
+    {0},
+};
+
+static void set_defaults(void *record) {
+    record_init(&settings_type, &((Scene *)record)->settings);
+}
+
+const Type scene_type = {
+    RECORD(Scene, scene_fields),
+    .defaults = set_defaults,
+    .topic = "scene",
+    .about = "A whole world as one JSON object, in a file or given to scene_load. Units are SI, angles are "
+             "radians, "
+             "and Y is up. There is no ground unless a static body makes one.",
+    .example =
+        "{\"tool\":\"scene_load\",\"arguments\":{\"scene\":{\"physd\":1,\"bodies\":["
+        "{\"name\":\"ground\",\"type\":\"static\",\"shape\":\"box\",\"size\":[40,1,40],\"position\":[0,-0.5,"
+        "0]},"
+        "{\"name\":\"crate\",\"shape\":\"box\",\"size\":[1,1,1],\"position\":[0,8,0],\"material\":\"wood\"}],"
+        "\"expect\":[{\"by_tick\":300,\"asleep\":\"crate\"}]}}}",
+};
+
+bool scene_read_text(Reader *reader, const char *text, size_t size, Scene *scene) {
+    cJSON *tree = json_read(text, size, reader->fault);
+    if (!tree || !schema_keep_tree(reader, tree)) {
+        return false;
+    }
+    // A later format may have fields that this one lacks, and its number explains them better than they do.
+    cJSON *format = json_member(tree, "physd");
+    if (format && !schema_read(reader, &format_type, format, &scene->format)) {
+        return fault_in_key(reader->fault, "physd");
+    }
+    return schema_read(reader, &scene_type, tree, scene);
+}
+
+bool scene_read_file(Reader *reader, const char *path, Scene *scene) {
+    Buffer text = {0};
+    bool found = files_read(reader->files, path, &text, reader->fault);
+    bool valid = found && scene_read_text(reader, text.data, text.size, scene);
+    buffer_free(&text);
+    return valid || (found && fault_append(reader->fault, " (in \"%.200s\")", path));
+}
+
+bool scene_read_builtin(Reader *reader, const char *name, Scene *scene) {
+    Suggestion suggestion = {.wanted = name};
+    for (const BuiltinScene *builtin = builtin_scenes; builtin->name; builtin++) {
+        if (name_equals(builtin->name, name)) {
+            return scene_read_text(reader, builtin->text, builtin->length, scene);
+        }
+        suggestion_offer(&suggestion, builtin->name);
+    }
+    fault_set(reader->fault, FAULT_NOT_FOUND, NULL, "no built-in scene is named \"%.200s\"", name);
+    return suggestion_append(&suggestion, reader->fault);
+}
+
+bool scene_read_source(Reader *reader, const char *path_or_name, Scene *scene) {
+    struct stat status;
+    bool file = strpbrk(path_or_name, "./") || (stat(path_or_name, &status) == 0 && !S_ISDIR(status.st_mode));
+    return (file ? scene_read_file : scene_read_builtin)(reader, path_or_name, scene);
+}
+
+static bool add_contents(const Scene *scene, PhysdWorld *physics, Fault *fault) {
+    PhysdBodyId *ids = calloc((size_t)scene->bodies.count + 1, sizeof *ids);
+    if (!ids) {
+        return fault_no_memory(fault);
+    }
+    bool added = new_bodies_add(physics, &scene->bodies, ids, fault) || fault_in_key(fault, "bodies");
+    free(ids);
+    return added;
+}
+
+static bool import_exact(const ExactSection *exact, WorldImage *image, Fault *fault) {
+    size_t capacity = strlen(exact->state) + 1;
+    uint8_t *bytes = malloc(capacity);
+    if (!bytes) {
+        return fault_no_memory(fault);
+    }
+    int size = b64_pton(exact->state, bytes, capacity);
+    PhysdError error = {.status = PHYSD_INVALID, .collider = -1, .message = "is not base64"};
+    PhysdWorld *continued =
+        size < 0 ? NULL : physd_world_import_exact(image->physics, bytes, (size_t)size, &error);
+    free(bytes);
+    if (!continued) {
+        fault_from_physics(fault, &error);
+        fault_append(fault, "; if the scene was edited after it was saved, delete its \"exact\" section");
+        return fault_in_key(fault, "exact");
+    }
+    physd_world_destroy(image->physics);
+    image->physics = continued;
+    return true;
+}
+
+static bool resume(const ExactSection *exact, WorldImage *image, Fault *fault) {
+    if (exact->revision != PHYSD_SOLVER_REVISION) {
+        physd_world_set_tick(image->physics, exact->tick);
+    } else if (!import_exact(exact, image, fault)) {
+        return false;
+    }
+    image->start = physd_world_copy(image->physics);
+    return image->start || fault_no_memory(fault);
+}
+
+static bool keep_notes(const Scene *scene, WorldImage *image, Fault *fault) {
+    Buffer notes = {0};
+    JsonWriter json = {.buffer = &notes};
+    if (scene->description) {
+        json_string(&json, "description", scene->description);
+    }
+    if (scene->expect.tree) {
+        json_tree(&json, "expect", scene->expect.tree);
+    }
+    if (notes.size > 0) {
+        buffer_text(&notes);
+    }
+    image->notes = notes.data;
+    return !notes.failed || fault_no_memory(fault);
+}
+
+bool scene_build(const Scene *scene, const PhysdRuntime *runtime, WorldImage *image, Fault *fault) {
+    PhysdError error;
+    *image = (WorldImage){.physics = physd_world_create(&scene->settings.settings, runtime, &error)};
+    if (!image->physics) {
+        fault_from_physics(fault, &error);
+        return error.field[0] && fault_in_key(fault, "settings");
+    }
+    bool built = add_contents(scene, image->physics, fault) && keep_notes(scene, image, fault) &&
+                 (!is_given(scene, &scene->exact) || resume(&scene->exact, image, fault));
+    if (!built) {
+        world_image_free(image);
+    }
+    return built;
+}
+
+static void warn_of_massless_bodies(JsonWriter *json, const PhysdWorld *physics) {
+    uint32_t count = 0;
+    const char *first = NULL;
+    FOR_EACH_BODY(physics, id) {
+        PhysdBodyDef def = physd_body_get(physics, id);
+        if (def.type == PHYSD_DYNAMIC && physd_body_state(physics, id).mass == 0 && count++ == 0) {
+            first = def.name;
+        }
+    }
+    if (first) {
+        json_format(
+            json, NULL,
+            "dynamic bodies with no solid collider and no mass will not move: %u, starting with \"%s\"",
+            count, first);
+    }
+}
+
+void scene_write_warnings(JsonWriter *json, const char *key, const Scene *scene, const PhysdWorld *physics) {
+    json_begin_array(json, key);
+    if (is_given(scene, &scene->exact) && scene->exact.revision != PHYSD_SOLVER_REVISION) {
+        json_format(
+            json, NULL,
+            "saved by solver revision %u, and this is revision %d: the continuation is close, not bit-exact",
+            scene->exact.revision, PHYSD_SOLVER_REVISION);
+    }
+    warn_of_massless_bodies(json, physics);
+    for (uint32_t i = 0; i < scene->expect.list.count; i++) {
+        Fault fault;
+        if (!condition_check_names(&((const Expectation *)scene->expect.list.items)[i].condition, physics,
+                                   &fault)) {
+            fault_in_item(&fault, "expect", i);
+            json_string(json, NULL, fault_message(&fault).text);
+            break;
+        }
+    }
+    json_end_array(json);
+}

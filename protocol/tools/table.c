@@ -1,0 +1,54 @@
+// Every tool and every part, in the order in which clients see them.
+#include "protocol/scene/scene.h"
+#include "protocol/tools/ranking.h"
+#include "protocol/tools/tools.h"
+#include "protocol/tools/vary.h"
+
+// clang-format off
+const Tool *const tool_table[] = {
+    &describe_tool,
+    &scene_load_tool,
+    &scene_save_tool,
+    &sim_step_tool,
+    &sim_control_tool,
+    &sim_snapshot_tool,
+    &sim_restore_tool,
+    &snapshot_list_tool,
+    &snapshot_drop_tool,
+    &sim_try_tool,
+    &batch_tool,
+    &world_create_tool,
+    &world_drop_tool,
+    &world_list_tool,
+    &world_set_tool,
+    &world_state_tool,
+    &step_cost_tool,
+    &body_add_tool,
+    &body_set_tool,
+    &body_remove_tool,
+    &body_push_tool,
+    &body_list_tool,
+    &body_state_tool,
+    &body_contacts_tool,
+    &why_still_tool,
+    &why_no_contact_tool,
+    &events_read_tool,
+    &scene_raycast_tool,
+    &query_material_tool,
+    NULL,
+};
+
+const Type *const part_table[] = {
+    &scene_type,
+    &settings_type,
+    &body_type,
+    &collider_type,
+    &material_type,
+    &action_type,
+    &condition_type,
+    &expectation_type,
+    &vary_axis_type,
+    &ranking_type,
+    NULL,
+};
+// clang-format on

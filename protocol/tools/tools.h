@@ -1,0 +1,33 @@
+// The rows of the tool table, by the file that holds each beside its handler. table.c lists them.
+#ifndef PROTOCOL_TOOLS_TOOLS_H
+#define PROTOCOL_TOOLS_TOOLS_H
+
+#include "protocol/host/tool.h"
+
+extern const Tool scene_load_tool, scene_save_tool;                    // scenes.c
+extern const Tool sim_step_tool, sim_control_tool, step_cost_tool;     // stepping.c
+extern const Tool world_set_tool, world_state_tool;                    // world_state.c
+extern const Tool world_create_tool, world_drop_tool, world_list_tool; // worlds.c
+extern const Tool body_add_tool, body_remove_tool, body_push_tool;     // body_edits.c
+extern const Tool body_set_tool;                                       // body_set.c
+extern const Tool body_list_tool, body_state_tool, body_contacts_tool; // body_reads.c
+extern const Tool why_still_tool;                                      // why_still.c
+extern const Tool why_no_contact_tool;                                 // why_no_contact.c
+extern const Tool events_read_tool;                                    // events.c
+extern const Tool scene_raycast_tool;                                  // raycast.c
+extern const Tool query_material_tool;                                 // materials.c
+extern const Tool sim_snapshot_tool, sim_restore_tool, snapshot_list_tool, snapshot_drop_tool; // rewinding.c
+extern const Tool sim_try_tool;                                                                // sim_try.c
+extern const Tool batch_tool;                                                                  // batch.c
+extern const Tool describe_tool;                                                               // describe.c
+
+// Into an open object: `step_ms`, `stages` and `diagnostics` of the world's last tick.
+void step_cost_write(JsonWriter *json, const World *world);
+
+// The ticks that sim_restore can reach, as a value of retained_type, or null.
+void retained_write(JsonWriter *json, const World *world);
+extern const Type retained_type;
+#define RETAINED_RESULT \
+    { "retained", &retained_type, "The ticks that sim_restore can reach", .flags = FIELD_NULLABLE }
+
+#endif

@@ -1,0 +1,166 @@
+// whyStill: the nearest cause of a body's stillness, and the call that removes it.
+#include "protocol/tools/fix.h"
+#include "protocol/tools/tools.h"
+
+#include <math.h>
+
+// Indexed from the first reason, since a moving body has none.
+static const char *const reason_names[] = {
+    "noBody",    "simulationNotStepping", "disabled",          "static",
+    "kinematic", "infiniteMass",          "translationLocked", "gravityDisabled",
+    "asleep",    "outsideIsland",         "resting",           "aboutToMove",
+    NULL,
+};
+
+typedef struct Case {
+    const World *world;
+    PhysdBodyDef def;
+    PhysdStillness still;
+} Case;
+
+static void explain_support(Buffer *text, const Case *subject) {
+    const PhysdStillness *still = &subject->still;
+    if (still->contacts > 0) {
+        buffer_printf(text, "; it touches %u bod%s", still->contacts, still->contacts == 1 ? "y" : "ies");
+    }
+    if (still->deepest.generation) {
+        buffer_printf(text, ", deepest \"%s\" by %.2g m",
+                      physd_body_name(subject->world->physics, still->deepest), fmax(still->penetration, 0));
+    }
+    if (still->joints > 0) {
+        buffer_printf(text, "; joints and movers that hold it: %u", still->joints);
+    }
+}
+
+static void explain(Buffer *text, const Case *subject) {
+    static const char *const sentences[] = {
+        [PHYSD_STILL_NO_BODY] = "its type is none: colliders fixed in the world, with no body to move",
+        [PHYSD_STILL_NOT_STEPPING] = "the world is in edit mode, and nothing moves until sim_step or play",
+        [PHYSD_STILL_DISABLED] = "it is disabled, so the solver passes over it",
+        [PHYSD_STILL_STATIC] = "it is static, and the solver never moves a static body",
+        [PHYSD_STILL_KINEMATIC] =
+            "it is kinematic, so forces do not move it, and it has no velocity or move_to",
+        [PHYSD_STILL_INFINITE_MASS] = "it has no solid collider and no mass, so no force can accelerate it",
+        [PHYSD_STILL_TRANSLATION_LOCKED] = "every axis along which it is pulled is locked",
+        [PHYSD_STILL_GRAVITY_DISABLED] = "nothing pushes it, and no gravity reaches it",
+        [PHYSD_STILL_ASLEEP] = "it came to rest and fell asleep; a touch, a push or an edit wakes it",
+        [PHYSD_STILL_OUTSIDE_ISLAND] =
+            "it is supported, but was added or woken since the last tick, which did not simulate it",
+        [PHYSD_STILL_RESTING] = "it is awake, and held up",
+        [PHYSD_STILL_ABOUT_TO_MOVE] = "nothing holds it, so the next tick will accelerate it",
+    };
+    const PhysdStillness *still = &subject->still;
+    if (still->reason == PHYSD_STILL_MOVING) {
+        buffer_printf(text, "it is moving at %.3g m/s and turning at %.3g rad/s", still->speed, still->spin);
+        return;
+    }
+    buffer_append_text(text, sentences[still->reason]);
+    if (still->reason == PHYSD_STILL_GRAVITY_DISABLED) {
+        buffer_append_text(text, subject->def.gravity_scale == 0 ? ": its gravity_scale is 0"
+                                                                 : ": the world's gravity is zero");
+    } else if (still->reason == PHYSD_STILL_TRANSLATION_LOCKED ||
+               still->reason == PHYSD_STILL_ABOUT_TO_MOVE) {
+        buffer_printf(text, "; gravity and pushes give [%.3g, %.3g, %.3g] m/s^2", still->acceleration.x,
+                      still->acceleration.y, still->acceleration.z);
+    } else if (still->reason >= PHYSD_STILL_ASLEEP) {
+        explain_support(text, subject);
+    }
+}
+
+// Frees only the axes along which it is pulled, or all if it is pulled along none.
+static void write_unlock(JsonWriter *json, const Case *subject) {
+    PhysdVec3 pull = subject->still.acceleration;
+    bool pulled[] = {pull.x != 0, pull.y != 0, pull.z != 0};
+    fix_begin(json, "fix", subject->world, "body_set", subject->def.name);
+    json_begin_array(json, "lock_translation");
+    for (int axis = 0; axis < 3; axis++) {
+        json_bool(json, NULL,
+                  subject->def.lock_translation[axis] && !pulled[axis] &&
+                      (pulled[0] || pulled[1] || pulled[2]));
+    }
+    json_end_array(json);
+    fix_end(json);
+}
+
+static void write_fix(JsonWriter *json, const Case *subject) {
+    const World *world = subject->world;
+    const char *body = subject->def.name;
+    switch (subject->still.reason) {
+    case PHYSD_STILL_NO_BODY:
+    case PHYSD_STILL_STATIC:
+    case PHYSD_STILL_KINEMATIC:
+        fix_make_dynamic(json, world, &subject->def);
+        break;
+    case PHYSD_STILL_NOT_STEPPING:
+    case PHYSD_STILL_OUTSIDE_ISLAND:
+    case PHYSD_STILL_ABOUT_TO_MOVE:
+        fix_write(json, world, "sim_step", NULL, "ticks", "1");
+        break;
+    case PHYSD_STILL_DISABLED:
+        fix_write(json, world, "body_set", body, "enabled", "true");
+        break;
+    case PHYSD_STILL_INFINITE_MASS:
+        fix_write(json, world, "body_set", body, "mass", "1");
+        break;
+    case PHYSD_STILL_TRANSLATION_LOCKED:
+        write_unlock(json, subject);
+        break;
+    case PHYSD_STILL_GRAVITY_DISABLED:
+        if (subject->def.gravity_scale == 0) {
+            fix_write(json, world, "body_set", body, "gravity_scale", "1");
+        } else {
+            fix_write(json, world, "world_set", NULL, "gravity", "[0,-9.81,0]");
+        }
+        break;
+    case PHYSD_STILL_ASLEEP:
+        fix_write(json, world, "body_set", body, "sleeping", "false");
+        break;
+    default:
+        json_null(json, "fix");
+    }
+}
+
+typedef struct WhyArguments {
+    Target target;
+    const char *body;
+} WhyArguments;
+
+static const Field why_fields[] = {WORLD_FIELD, BODY_FIELD(WhyArguments, body), {0}};
+
+static bool why_still(Job *job) {
+    const World *world = job->world;
+    PhysdBodyId id;
+    if (!body_need(world->physics, ((const WhyArguments *)job->arguments)->body, "body", &id, job->fault)) {
+        return false;
+    }
+    Case subject = {world, physd_body_get(world->physics, id),
+                    physd_why_still(world->physics, id, world->mode != WORLD_EDIT)};
+    PhysdStillReason reason = subject.still.reason;
+    json_string(job->json, "reason",
+                reason == PHYSD_STILL_MOVING ? NULL : reason_names[reason - PHYSD_STILL_NO_BODY]);
+    Buffer detail = {0};
+    explain(&detail, &subject);
+    json_take_string(job->json, "detail", &detail);
+    write_fix(job->json, &subject);
+    return true;
+}
+
+const Tool why_still_tool = {
+    .name = "whyStill",
+    .about = "Why a body is not moving: the nearest cause (null if it is moving), a sentence on it, and a "
+             "ready call "
+             "that removes it. Ask this before guessing.",
+    .details = "Reasons are considered in the order listed. Still means under 1 mm/s and 1 mrad/s. "
+               "simulationNotStepping is for edit mode only: a paused world explains its last tick.",
+    .kind = TOOL_READ,
+    .arguments = &(const Type){RECORD(WhyArguments, why_fields)},
+    .result =
+        (const Field[]){
+            {"reason", &(const Type){CHOICE(reason_names)}, "Null if it is moving", .flags = FIELD_NULLABLE},
+            {"detail", &type_string, .about = "The cause in words, with its figures"},
+            FIX_RESULT,
+            {0},
+        },
+    .example = "{\"body\":\"crate\"}",
+    .handle = why_still,
+};
