@@ -34,6 +34,9 @@ const Tool *const tool_table[] = {
     &why_no_contact_tool,
     &events_read_tool,
     &scene_raycast_tool,
+    &scene_shapecast_tool,
+    &scene_overlap_tool,
+    &scene_scan_tool,
     &query_material_tool,
     NULL,
 };

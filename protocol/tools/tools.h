@@ -14,7 +14,9 @@ extern const Tool body_list_tool, body_state_tool, body_contacts_tool; // body_r
 extern const Tool why_still_tool;                                      // why_still.c
 extern const Tool why_no_contact_tool;                                 // why_no_contact.c
 extern const Tool events_read_tool;                                    // events.c
-extern const Tool scene_raycast_tool;                                  // raycast.c
+extern const Tool scene_raycast_tool, scene_shapecast_tool;            // casts.c
+extern const Tool scene_overlap_tool;                                  // overlap.c
+extern const Tool scene_scan_tool;                                     // scan.c
 extern const Tool query_material_tool;                                 // materials.c
 extern const Tool sim_snapshot_tool, sim_restore_tool, snapshot_list_tool, snapshot_drop_tool; // rewinding.c
 extern const Tool sim_try_tool;                                                                // sim_try.c
