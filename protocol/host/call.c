@@ -1,6 +1,7 @@
 // The life of a call: read the arguments, claim the world, run the handler, stamp the result.
 #include "protocol/host/call.h"
 
+#include "protocol/base/names.h"
 #include "protocol/host/host_state.h"
 #include "protocol/host/tool.h"
 #include "protocol/world/world.h"
@@ -51,10 +52,10 @@ const Fault *call_fault(const Call *call) {
     return &call->fault;
 }
 
-// Counts values down from `*allowance`. Building geometry is slow however short its description.
+// Counts values down from `*allowance`. Decomposing a mesh is slow however short its description.
 static bool is_slow_to_read(const cJSON *value, int *allowance) {
     for (const cJSON *item = value ? value->child : NULL; item; item = item->next) {
-        bool geometry = cJSON_IsString(item) && item->string && strcasecmp(item->valuestring, "mesh") == 0;
+        bool geometry = cJSON_IsString(item) && item->string && name_equals("decompose", item->valuestring);
         if (--*allowance < 0 || geometry || is_slow_to_read(item, allowance)) {
             return true;
         }

@@ -1,6 +1,8 @@
 // The fields of a collider.
 #include "protocol/scene/collider.h"
 
+#include "protocol/scene/shape_report.h"
+
 #include <math.h>
 
 #define MEMBER(member) AT(ColliderSpec, collider.member)
@@ -112,6 +114,8 @@ void collider_write(JsonWriter *json, const PhysdCollider *collider) {
 
 static const Field state_fields[] = {
     {"shape", &type_string, .about = "With the fields of that shape"},
+    {"geometry", &geometry_report_type, "What was built from a hull, mesh or heightfield",
+     .flags = FIELD_OPTIONAL},
     {"name", &type_name, "If it has one", .flags = FIELD_NULLABLE},
     {"position", &type_vec3, .about = "Local to the body"},
     {"rotation", &type_quat, .about = "Local to the body"},

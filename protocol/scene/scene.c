@@ -6,6 +6,7 @@
 #include "protocol/json/reader.h"
 #include "protocol/observe/condition.h"
 #include "protocol/scene/lookup.h"
+#include "protocol/scene/shape_report.h"
 
 #include <resolv.h>
 #include <stdlib.h>
@@ -219,6 +220,7 @@ void scene_write_warnings(JsonWriter *json, const char *key, const Scene *scene,
             scene->exact.revision, PHYSD_SOLVER_REVISION);
     }
     warn_of_massless_bodies(json, physics);
+    geometry_write_warnings(json, scene->bodies.defs, scene->bodies.count);
     for (uint32_t i = 0; i < scene->expect.list.count; i++) {
         Fault fault;
         if (!condition_check_names(&((const Expectation *)scene->expect.list.items)[i].condition, physics,

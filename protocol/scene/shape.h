@@ -2,12 +2,22 @@
 #ifndef PROTOCOL_SCENE_SHAPE_H
 #define PROTOCOL_SCENE_SHAPE_H
 
-#include "physd/collider.h"
-#include "protocol/schema/schema.h"
+#include "protocol/scene/shape_data.h"
 
+// The fields of every kind of shape.
 typedef struct ShapeSpec {
     Given given;
-    PhysdShape shape;
+    PhysdShapeKind kind;
+    ShapeSize size;
+    float radius, height;
+    List points, vertices, triangles;
+    PhysdFit fit;
+    uint32_t rows, cols;
+    Heights heights;
+
+    PhysdGeometry *geometry; // built while reading, if the fields alone define it
+    Arena *arena;            // the reader's: it holds the geometry
+    PhysdGeometryLibrary *library;
 } ShapeSpec;
 
 // Used inline.

@@ -1,6 +1,7 @@
 // body_add, body_remove and body_push.
 #include "protocol/base/names.h"
 #include "protocol/scene/body.h"
+#include "protocol/scene/shape_report.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/world.h"
 
@@ -31,6 +32,9 @@ static bool add_bodies(Job *job) {
         json_string(job->json, NULL, physd_body_name(job->world->physics, ids[i]));
     }
     json_end_array(job->json);
+    json_begin_array(job->json, "warnings");
+    geometry_write_warnings(job->json, bodies->defs, bodies->count);
+    json_end_array(job->json);
     return true;
 }
 
@@ -38,13 +42,15 @@ const Tool body_add_tool = {
     .name = "body_add",
     .about =
         "Add bodies, all or none. type is dynamic (default), static or kinematic. A box takes size [x,y,z] "
-        "(full "
-        "extents), a sphere radius, a capsule, cylinder or cone radius and height. With no material or mass, "
+        "(full extents), a sphere radius, a capsule, cylinder or cone radius and height. For hull, mesh and "
+        "heightfield see describe \"shape\". With no material or mass, "
         "density is 1 kg/m^3.",
     .kind = TOOL_EDIT,
     .flags = TOOL_ADDITIVE,
     .arguments = &(const Type){RECORD(AddArguments, add_fields)},
-    .result = (const Field[]){{"names", LIST_OF(&type_name), .about = "Given or generated, in order"}, {0}},
+    .result = (const Field[]){{"names", LIST_OF(&type_name), .about = "Given or generated, in order"},
+                              {"warnings", LIST_OF(&type_string), .about = "On geometry that was mended"},
+                              {0}},
     .example = "{\"bodies\":[{\"name\":\"marble\",\"shape\":\"sphere\",\"radius\":0.2,\"position\":[0,3,6],"
                "\"material\":\"glass\"}]}",
     .handle = add_bodies,

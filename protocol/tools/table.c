@@ -46,6 +46,7 @@ const Type *const part_table[] = {
     &settings_type,
     &body_type,
     &collider_type,
+    &shape_type,
     &material_type,
     &action_type,
     &condition_type,
