@@ -20,6 +20,10 @@
 // An axis from two edges that is within this cosine of a face's normal gets that face's other points too.
 #define NEAR_FACE_COSINE 0.9f
 
+// In margins: a search goes on until it has shown this much room, since a pair that is known to be well apart
+// is left alone for longer.
+#define WELL_APART 3.0f
+
 // One box as the other sees it. The last lane of each vector is zero.
 typedef struct View {
     Float4 axes[3], center, half; // of the box that is seen
@@ -269,7 +273,7 @@ float collide_boxes(const Shape *a, const Shape *b, const Pose *b_in_a, float ma
     Boxes boxes;
     view_start(&boxes.from_a, a, b, b_in_a);
     float face_a = float4_greatest(boxes.from_a.separations)[0];
-    if (face_a >= margin) {
+    if (face_a >= WELL_APART * margin) {
         return face_a;
     }
     // No way out that is shorter than a's nearest side leads beyond this.
@@ -279,7 +283,7 @@ float collide_boxes(const Shape *a, const Shape *b, const Pose *b_in_a, float ma
     }
     view_reverse(&boxes.from_a, &boxes.from_b);
     float face_b = float4_greatest(boxes.from_b.separations)[0];
-    if (face_b >= margin) {
+    if (face_b >= WELL_APART * margin) {
         return face_b;
     }
     EdgeAxis edge = edge_axis_best(&boxes.from_a);

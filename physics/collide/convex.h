@@ -9,7 +9,8 @@ typedef struct Convex {
     ShapeKind kind;     // SHAPE_SURFACE stands for one triangle
     const Shape *shape; // NULL for a triangle
     double radius;
-    double size; // about its outer radius; tolerances are relative to this
+    double extent; // its outer radius, or a triangle's width
+    double size;   // what tolerances are relative to
     Point origin;
     bool turned;
     union {
@@ -31,12 +32,18 @@ static inline double core_radius(const Shape *shape) {
     return shape->kind <= SHAPE_CAPSULE ? shape->radius : 0.0;
 }
 
+// The outer radius, but less for a rod or a sheet, which a share of its length could swallow whole.
+static inline double shape_size(const Shape *shape) {
+    return float_min(shape->outer_radius, 2.0f * sqrtf(shape->inner_radius * shape->outer_radius));
+}
+
 // Shape a, which keeps its axes.
 static inline Convex convex_at(const Shape *shape, Point origin) {
     return (Convex){.kind = shape->kind,
                     .shape = shape,
                     .radius = core_radius(shape),
-                    .size = shape->outer_radius,
+                    .extent = shape->outer_radius,
+                    .size = shape_size(shape),
                     .origin = origin};
 }
 
@@ -47,7 +54,8 @@ static inline Convex convex_turned(const Shape *shape, Quat rotation) {
     return (Convex){.kind = shape->kind,
                     .shape = shape,
                     .radius = core_radius(shape),
-                    .size = shape->outer_radius,
+                    .extent = shape->outer_radius,
+                    .size = shape_size(shape),
                     .turned = true,
                     .axes = {{1.0 - s * (y * y + z * z), s * (x * y + w * z), s * (x * z - w * y)},
                              {s * (x * y - w * z), 1.0 - s * (x * x + z * z), s * (y * z + w * x)},
@@ -58,9 +66,11 @@ static inline Convex convex_turned(const Shape *shape, Quat rotation) {
 static inline Convex convex_triangle(const Vec3 vertices[3], Point viewpoint) {
     Vec3 low = vec3_min(vertices[0], vec3_min(vertices[1], vertices[2]));
     Vec3 high = vec3_max(vertices[0], vec3_max(vertices[1], vertices[2]));
+    float width = vec3_largest(vec3_sub(high, low));
     Point first = point_from(vertices[0]);
     return (Convex){.kind = SHAPE_SURFACE,
-                    .size = vec3_largest(vec3_sub(high, low)),
+                    .extent = width,
+                    .size = width,
                     .origin = point_sub(first, viewpoint),
                     .corners = {{0.0, 0.0, 0.0},
                                 point_sub(point_from(vertices[1]), first),

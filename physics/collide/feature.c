@@ -9,9 +9,6 @@
 // stay put while it stands. Beyond it they start from the lowest point, so that it rolls on a true circle.
 #define LEVEL_CAP_TILT 1e-3
 
-// A capsule that is tilted by a sine under this shows its side, and otherwise only an end.
-#define LYING_SINE 0.2
-
 // What a hull's face loses in cosine for missing the anchor by the hull's size: enough to settle any contest.
 #define ANCHOR_WEIGHT 1000.0f
 

@@ -11,6 +11,15 @@
 // A face that is steeper than this cosine to the normal has no reliable height.
 #define LEAST_FACING 0.1
 
+// A capsule that is tilted by a sine under this shows its side, and otherwise only an end.
+#define LYING_SINE 0.2
+
+// Whether a shape is a sphere, or a capsule that shows an end, along a unit axis.
+static inline bool convex_shows_point(const Convex *convex, Point axis) {
+    return convex->kind == SHAPE_SPHERE ||
+           (convex->kind == SHAPE_CAPSULE && fabs(convex_direction_in(convex, axis).y) >= LYING_SINE);
+}
+
 // A point, a segment, a polygon or a disc.
 typedef struct Feature {
     uint32_t count;

@@ -10,13 +10,13 @@
 // Of the smaller shape's size. A curved side's normal is good to about the square root of this.
 #define RELATIVE_TOLERANCE 1e-9
 
-// Of the larger shape's size: a few roundings of a double.
+// Of the shapes' extents: a few roundings of a double.
 #define ROUNDING 2e-15
 
 typedef enum Outcome { CORES_BEYOND_REACH, CORES_APART, CORES_OVERLAP } Outcome;
 
 double gap_tolerance(const Convex *a, const Convex *b) {
-    return RELATIVE_TOLERANCE * convex_pair_size(a, b) + ROUNDING * (a->size + b->size);
+    return RELATIVE_TOLERANCE * convex_pair_size(a, b) + ROUNDING * (a->extent + b->extent);
 }
 
 // Fills the gap between the cores, all but its point.

@@ -7,6 +7,9 @@
 #define FACE_COSINE 0.9999
 #define FACE_BIAS 2e-4
 
+// Normals that differ by no more than this differ only by a float's rounding.
+#define SAME_NORMAL 3e-7
+
 // Of the size: how much deeper than every clipped point the nearest point must be to join them.
 #define WITNESS_DEPTH 1e-3
 
@@ -18,7 +21,8 @@ static bool gap_move_to_face(const Convex *a, const Convex *b, Point face_normal
     if (point_dot(face_normal, gap->normal) < FACE_COSINE) {
         return false;
     }
-    if (point_equal(face_normal, gap->normal)) {
+    if (point_within(point_sub(face_normal, gap->normal), SAME_NORMAL)) {
+        gap->normal = face_normal;
         return true;
     }
     double separation =
@@ -99,7 +103,7 @@ float collide_general(const Shape *a, const Shape *b, const Pose *b_in_a, float 
     if (gap.separation >= margin) {
         return (float)gap.separation;
     }
-    if (a->kind == SHAPE_SPHERE || b->kind == SHAPE_SPHERE) {
+    if (convex_shows_point(&first, gap.normal) || convex_shows_point(&second, gap.normal)) {
         manifold_add(manifold, vec3_from(gap.point), (float)gap.separation);
     } else {
         Patch patch;

@@ -134,7 +134,7 @@ static bool facing_is_overhead(const Facing *facing) {
 
 // From behind its plane, a heightfield's triangle can be touched only at a ridge.
 static bool facing_may_touch_behind(const Facing *facing) {
-    double reach = facing->visitor->shape.size + facing->visitor->margin;
+    double reach = facing->visitor->shape.extent + facing->visitor->margin;
     return facing_has_ridge(facing) && point_dot(facing->normal, facing->corners[0]) < reach &&
            facing_most_beyond(facing, (Point){0.0, 0.0, 0.0}) < reach;
 }
@@ -323,7 +323,7 @@ static bool facing_start(Facing *facing, const Visitor *visitor, uint32_t index)
         facing->sines[i] = triangle.edge_sine[i];
         facing->cosines[i] = triangle.edge_cosine[i];
     }
-    return (visitor->two_sided ? fabs(height) : height) <= visitor->shape.size + visitor->margin;
+    return (visitor->two_sided ? fabs(height) : height) <= visitor->shape.extent + visitor->margin;
 }
 
 bool triangle_collide(const Visitor *visitor, uint32_t index, TriangleContact *contact) {

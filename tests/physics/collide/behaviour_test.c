@@ -129,6 +129,48 @@ Test(shape_behaviour, tumbled_polyhedra_come_to_rest_on_hills) {
     }
 }
 
+static double elevation_pit(double x, double z) {
+    return 0.4 * (x * x + z * z) + elevation_hills(x, z);
+}
+
+Test(shape_behaviour, a_pile_of_every_shape_settles_in_a_pit) {
+    const PhysdShape shapes[] = {BALL, CUBE, PILL, DRUM, CONE, WEDGE};
+    Stage stage = stage_on(terrain_shape(PHYSD_MESH, 20, 0.5, elevation_pit), 0.0, 0.5f, 0.0, true);
+    Random random = {3};
+    PhysdBodyId ids[90];
+    for (int i = 0; i < 90; i++) {
+        int row = i / 3 % 3, layer = i / 9;
+        PhysdBodyDef def =
+            body_at(1.1 * (i % 3 - 1), 2.0 + 1.1 * layer, 1.1 * (row - 1), random_rotation(&random));
+        def.angular_damping = 1.0f; // or what is round rolls for ever
+        ids[i] = stage_add(&stage, shapes[random_below(&random, 6)], def);
+    }
+    stage_run(&stage, 900, ids[0]);
+    for (int i = 0; i < 90; i++) {
+        PhysdBodyDef body = physd_body_get(stage.world, ids[i]);
+        double height = body.position.y - elevation_pit(body.position.x, body.position.z);
+        cr_expect(body.sleeping && height > -0.2, "body %d is %g up, at %g m/s", i, height,
+                  vec3_length(body.velocity));
+    }
+    physd_world_destroy(stage.world);
+}
+
+Test(shape_behaviour, rods_and_sheets_lie_on_the_ground_and_not_in_it) {
+    const PhysdShape shapes[] = {{.kind = PHYSD_BOX, .size = {0.02f, 10.0f, 0.02f}},
+                                 {.kind = PHYSD_BOX, .size = {4.0f, 4.0f, 0.02f}},
+                                 {.kind = PHYSD_CYLINDER, .radius = 0.01f, .height = 10.0f},
+                                 {.kind = PHYSD_CAPSULE, .radius = 0.01f, .height = 10.0f}};
+    for (int i = 0; i < 4 * GROUND_COUNT; i++) {
+        Stage stage = stage_flat(i / 4, 0.5f, 0.0, true);
+        PhysdBodyDef def = body_at(0.1, 0.3, 0.0, turn_about(1.0, 0.0, 0.0, PI / 2.0 + 0.03));
+        PhysdBodyDef body = stage_run(&stage, 180, stage_add(&stage, shapes[i % 4], def));
+        cr_expect(fabs(body.position.y - 0.01) < 0.001 && fabsf(body.velocity.y) < 0.001f,
+                  "shape %d on ground %d is at y = %g, at %g m/s", i % 4, i / 4, body.position.y,
+                  vec3_length(body.velocity));
+        physd_world_destroy(stage.world);
+    }
+}
+
 Test(shape_behaviour, drums_and_hulls_stack_and_stay_still) {
     for (Ground ground = 0; ground < GROUND_COUNT; ground++) {
         Stage stage = stage_flat(ground, 0.5f, 0.0, false);
