@@ -33,7 +33,7 @@ static bool resolve_host(const char *host, const char *port, Address *address, F
                          gai_strerror(error));
     }
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *other = found; other && chosen->ai_family != AF_INET;
+    for (const struct addrinfo *other = found->ai_next; other && chosen->ai_family != AF_INET;
          other = other->ai_next) {
         chosen = other->ai_family == AF_INET ? other : chosen;
     }
