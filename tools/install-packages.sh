@@ -7,7 +7,8 @@ packages_of() {
     build) echo gcc libc6-dev pkgconf libuv1-dev libcjson-dev libxxhash-dev node-llhttp ;;
     test) echo libcriterion-dev ;;
     fuzz) echo clang libclang-rt-dev ;;
-    lint) echo clang clang-format clang-tidy shellcheck ;;
+    lint) echo clang clang-format clang-tidy shellcheck flake8 ;;
+    node) echo nodejs npm ;;
     *) echo "install-packages.sh: no group named '$1'" >&2 && return 2 ;;
     esac
 }
