@@ -137,3 +137,4 @@ lint/%.c: FORCE
 	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) $(LINT_FLAGS) -fno-caret-diagnostics
 
 include tools/bench/bench.mk
+include tests/fuzz/fuzz.mk
