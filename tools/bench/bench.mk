@@ -15,6 +15,7 @@ endif
 bench:
 	@+$(SUBMAKE) $(BUILD)/physd $(BUILD)/jolt_peer
 	@tools/bench/compare.py --physd $(BUILD)/physd --peer $(BUILD)/jolt_peer $(BENCH)
+	@+$(if $(BENCH),,$(MAKE) --no-print-directory bench-service)
 
 $(JOLT)/lib/libJolt.so:
 	@command -v micromamba >/dev/null || \
@@ -26,3 +27,13 @@ $(BUILD)/jolt_peer: tools/bench/jolt_peer.cpp $(patsubst %,$(BUILD)/obj/server/b
 		| $(JOLT)/lib/libJolt.so
 	$(SAY)$(CXX) $(JOLT_FLAGS) -I. -Iphysics/include -isystem $(JOLT)/include -o $@ $^ \
 		-L$(JOLT)/lib -lJolt -Wl,-rpath,$(abspath $(JOLT))/lib
+
+# The daemon through its socket, with no need of Jolt. SERVICE_BENCH picks measurements, as in 'calls crowd'.
+.PHONY: bench-service
+bench-service:
+	@+$(SUBMAKE) $(BUILD)/physd $(BUILD)/service_bench
+	@$(BUILD)/service_bench $(BUILD)/physd $(SERVICE_BENCH)
+
+$(BUILD)/service_bench: $(patsubst %,$(BUILD)/obj/%.o,tools/bench/service tools/bench/service_client \
+		server/net/descriptor protocol/json/buffer)
+	$(SAY)$(LINK)
