@@ -4,11 +4,18 @@
 #include "server/log.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { READ_BYTES = 64 << 10, MAX_TOKEN_FILE_BYTES = 1 << 20, LEAST_BYTES = 1024 };
+enum {
+    READ_BYTES = 64 << 10,
+    MAX_TOKEN_FILE_BYTES = 1 << 20,
+    LEAST_BYTES = 1024,
+    LARGEST_REUSED_BYTES = 32 << 20,
+    KEPT_FREE_BYTES = 64 << 20,
+};
 
 static void declare_bytes(Flags *flags, const char *name, size_t *bytes, const char *help) {
     flags_add(flags, (Flag){name, "BYTES", help, .bytes = bytes, .least = LEAST_BYTES});
@@ -70,7 +77,17 @@ Host *setup_create_host(HostConfig config) {
     return host;
 }
 
+// Forks, restores and keyframes free and copy arrays of megabytes. By default glibc hands each back to the
+// kernel, and faulting the pages in again costs several times the copy.
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+#endif
+}
+
 bool setup_start_daemon(Server *server, DaemonOptions *options) {
+    keep_freed_memory();
     RpcConfig *rpc = &options->server.rpc;
     rpc->all_tools = strcmp(options->tools, "all") == 0;
     if (!rpc->all_tools && strcmp(options->tools, "default") != 0) {
