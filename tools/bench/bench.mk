@@ -37,3 +37,6 @@ bench-service:
 $(BUILD)/service_bench: $(patsubst %,$(BUILD)/obj/%.o,tools/bench/service tools/bench/service_client \
 		server/net/descriptor protocol/json/buffer)
 	$(SAY)$(LINK)
+
+# The server's tests also check the figures that judge an engine.
+$(BUILD)/test_server: $(BUILD)/obj/server/bench/quality.o $(BUILD)/obj/server/bench/scenes.o

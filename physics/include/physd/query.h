@@ -7,7 +7,7 @@
 
 // Triggers, colliders that cannot collide and disabled bodies are always passed through.
 typedef struct PhysdFilter {
-    uint32_t mask; // a collider is seen if its group shares a bit with this
+    uint32_t mask; // a collider is seen if its group shares a bit with this, or if this is all bits
     const PhysdBodyId *exclude;
     uint32_t exclude_count;
 } PhysdFilter;
