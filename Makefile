@@ -88,6 +88,8 @@ $(BUILD)/test_server: $(call objects,tests/server) | $(BUILD)/physd
 remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
 $(BUILD)/flags: FORCE
+	@pkg-config --exists $(PACKAGES) && test -e $(LLHTTP_SOURCES)/llhttp.c || { \
+		echo 'physd needs $(PACKAGES) and llhttp; `tools/install-packages.sh build` installs them.' >&2; exit 1; }
 	$(call remember,$(COMPILE) $(LDFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))))
 
 $(BUILD)/scene_names: FORCE

@@ -130,6 +130,10 @@ static void server_signalled(uv_signal_t *signal, int number) {
     server_stop(signal->data, EXIT_SUCCESS);
 }
 
+static void do_no_work(uv_work_t *work) {
+    (void)work;
+}
+
 bool server_init(Server *server, const ServerConfig *config, Fault *fault) {
     *server = (Server){.config = *config, .alarm_deadline = HOST_NO_DEADLINE};
     int error = uv_loop_init(&server->loop);
@@ -159,6 +163,9 @@ bool server_init(Server *server, const ServerConfig *config, Fault *fault) {
         // A second signal finds no handler, and ends the process at once.
         uv_signal_start_oneshot(&server->signals[i], server_signalled, i == 0 ? SIGTERM : SIGINT);
     }
+    // libuv starts its threads at the first use and aborts if it cannot, so that must not come under
+    // pressure.
+    uv_queue_work(&server->loop, &server->pool_start, do_no_work, NULL);
     server_hurry(server);
     return true;
 }

@@ -47,6 +47,7 @@ typedef struct Server {
     uint64_t alarm_deadline;
     uv_timer_t rounds; // for time limits
     uv_signal_t signals[2];
+    uv_work_t pool_start;
 
     bool stopping;
     int exit_status;

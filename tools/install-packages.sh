@@ -4,7 +4,11 @@ set -eu
 
 packages_of() {
     case $1 in
-    build) echo gcc libc6-dev pkgconf libuv1-dev libcjson-dev libxxhash-dev node-llhttp ;;
+    build)
+        command -v cc >/dev/null || echo gcc
+        command -v pkg-config >/dev/null || echo pkg-config
+        echo libc6-dev libuv1-dev libcjson-dev libxxhash-dev node-llhttp
+        ;;
     test) echo libcriterion-dev ;;
     fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang clang-format clang-tidy shellcheck flake8 ;;

@@ -119,7 +119,7 @@ bool rpc_client_submit(RpcClient *client, Span text) {
     if (!request) {
         return false;
     }
-    request_parse(request, text);
+    request_parse(client->service, request, text);
     // Over HTTP a cancellation reaches other connections, so it takes its turn and has its token checked.
     if (!client->headers && !request->message.expects_reply &&
         request_is_method(request, "notifications/cancelled")) {
@@ -286,7 +286,8 @@ bool rpc_client_has_room(const RpcClient *client) {
         return true;
     }
     size_t bytes_ahead = client->queued_bytes - STAILQ_FIRST(&client->queue)->size;
-    return client->queued_count < READ_AHEAD_REQUESTS && bytes_ahead < READ_AHEAD_BYTES;
+    return client->queued_count < READ_AHEAD_REQUESTS && bytes_ahead < READ_AHEAD_BYTES &&
+           (client->queued_count == 1 || client->service->buffered <= client->service->config.buffer_limit);
 }
 
 bool rpc_client_is_listening(const RpcClient *client) {

@@ -5,9 +5,6 @@
 #include "protocol/rpc/era.h"
 #include "protocol/rpc/service.h"
 
-// Bytes from which a message is parsed off the loop's thread: a millisecond or two of parsing.
-enum { RPC_LARGE_MESSAGE = 128 * 1024 };
-
 typedef struct RpcClient RpcClient;
 
 // What a legacy handshake sets up. Each client has its own, but over HTTP one spans many connections.

@@ -26,9 +26,7 @@ void request_destroy(RpcService *service, Request *request) {
         next = STAILQ_NEXT(member, link);
         request_destroy(service, member);
     }
-    if (request->charged > 0) {
-        service->buffered -= request->charged;
-    }
+    service->buffered -= request->charged;
     buffer_free(&request->text);
     rpc_message_free(&request->message);
     free(request);
@@ -57,7 +55,23 @@ static void request_split_batch(Request *request, cJSON *batch, Span text) {
     }
 }
 
-void request_parse(Request *request, Span text) {
+// A tree can be forty times the size of its text.
+static size_t estimate_tree_bytes(Span text) {
+    size_t values = 1;
+    for (size_t at = 0; at < text.size; at++) {
+        values += (text.text[at] == ',') + (text.text[at] == '[') + (text.text[at] == '{');
+    }
+    return values * TREE_BYTES_PER_VALUE;
+}
+
+void request_parse(RpcService *service, Request *request, Span text) {
+    size_t bytes = sizeof *request + estimate_tree_bytes(text);
+    if (text.size >= RPC_LARGE_MESSAGE && !rpc_service_has_room(service, bytes, &request->message.fault)) {
+        rpc_message_fail_with(&request->message, RPC_INVALID_REQUEST);
+        return;
+    }
+    request->charged += bytes;
+    service->buffered += bytes;
     cJSON *root = json_parse(text.text, text.size, &request->message.fault);
     if (!root) {
         rpc_message_fail_with(&request->message, RPC_PARSE_ERROR);
@@ -77,25 +91,8 @@ void request_keep_text(RpcService *service, Request *request, Buffer *text) {
     *text = (Buffer){0};
 }
 
-// A tree can be forty times the size of its text.
-static size_t estimate_tree_bytes(const Buffer *text) {
-    size_t values = 1;
-    for (size_t at = 0; at < text->size; at++) {
-        char byte = text->data[at];
-        values += (byte == ',') + (byte == '[') + (byte == '{');
-    }
-    return values * TREE_BYTES_PER_VALUE;
-}
-
 void request_parse_kept(RpcService *service, Request *request) {
-    size_t tree_bytes = estimate_tree_bytes(&request->text);
-    if (rpc_service_has_room(service, tree_bytes, &request->message.fault)) {
-        request->charged += tree_bytes;
-        service->buffered += tree_bytes;
-        request_parse(request, (Span){request->text.data, request->text.size});
-    } else {
-        rpc_message_fail_with(&request->message, RPC_INVALID_REQUEST);
-    }
+    request_parse(service, request, (Span){request->text.data, request->text.size});
     buffer_free(&request->text);
 }
 

@@ -33,7 +33,8 @@ typedef struct Request {
 Request *request_create(size_t size);
 void request_destroy(RpcService *service, Request *request);
 
-void request_parse(Request *request, Span text);
+// Charges the tree to the budget, and refuses a large message that does not fit.
+void request_parse(RpcService *service, Request *request, Span text);
 
 // Takes the bytes, for request_parse_kept to parse on any thread.
 void request_keep_text(RpcService *service, Request *request, Buffer *text);

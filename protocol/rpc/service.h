@@ -12,6 +12,9 @@
 #define NANOSECONDS_PER_MILLISECOND UINT64_C(1000000)
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 
+// Bytes from which a message is parsed off the loop's thread: a millisecond or two of parsing.
+enum { RPC_LARGE_MESSAGE = 128 * 1024 };
+
 typedef struct RpcConfig {
     Host *host;
     const Tokens *tokens;    // NULL lets everyone do everything

@@ -46,23 +46,12 @@ static void http_close(Connection *connection) {
     }
 }
 
-static const char *status_line(llhttp_status_t status) {
-    switch (status) {
-    case HTTP_STATUS_OK:
-        return "OK";
-    case HTTP_STATUS_ACCEPTED:
-        return "Accepted";
-    default:
-        return llhttp_status_name(status);
-    }
-}
-
 // The caller adds its own headers and the blank line.
 static Buffer *begin_response(Connection *connection, llhttp_status_t status) {
     Buffer *output = &connection->channel.output;
     buffer_printf(output,
                   "HTTP/1.1 %d %s\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n%s",
-                  status, status_line(status),
+                  status, llhttp_status_name(status),
                   connection->http->keep_alive ? "Connection: keep-alive\r\n" : "Connection: close\r\n");
     if (status == HTTP_STATUS_UNAUTHORIZED) {
         buffer_append_text(output, "WWW-Authenticate: Bearer realm=\"physd\"\r\n");
