@@ -4,7 +4,7 @@
 #include "protocol/scene/shape_report.h"
 
 // A change to part of a mesh needs the rest from the world, so it is built on the world's thread. This many
-// triangles take milliseconds, or under a second to decompose.
+// triangles take milliseconds, or usually under a second to decompose.
 enum { MAX_PATCHED_TRIANGLES = 20000 };
 
 static const char *const kind_names[] = {"box",          "sphere", "capsule", "cylinder",    "cone", "wedge",

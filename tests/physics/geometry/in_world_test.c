@@ -13,7 +13,8 @@ static PhysdWorld *world_empty(void) {
     return physd_world_create(&settings, &runtime, NULL);
 }
 
-static PhysdBodyId body_place(PhysdWorld *world, PhysdBodyType type, Point position, const PhysdCollider *colliders, uint32_t count) {
+static PhysdBodyId body_place(PhysdWorld *world, PhysdBodyType type, Point position,
+                              const PhysdCollider *colliders, uint32_t count) {
     PhysdBodyDef def = physd_body_default();
     def.type = type;
     def.position = position;
@@ -76,7 +77,8 @@ Test(geometry_in_world, thousands_of_children_are_one_body_with_one_pair) {
     PhysdWorld *world = world_empty();
     PhysdBodyId chunk = body_place(world, PHYSD_STATIC, (Point){0, -0.5, 0}, tiles, SIDE * SIDE);
     free(tiles);
-    PhysdBodyId low = ball_drop(world, (Point){10.5, 3, 20.5}, 0.3f), high = ball_drop(world, (Point){40, 3, 7}, 0.3f);
+    PhysdBodyId low = ball_drop(world, (Point){10.5, 3, 20.5}, 0.3f),
+                high = ball_drop(world, (Point){40, 3, 7}, 0.3f);
     cr_assert_float_eq(position_after(world, 120, low).y, 0.3, 0.005);
     cr_assert_float_eq(position_after(world, 0, high).y, 2.3, 0.005);
     cr_assert_eq(physd_world_counts(world).pairs, 2);
@@ -100,7 +102,8 @@ Test(geometry_in_world, off_centre_shapes_rest_on_their_bases) {
         PhysdBodyId id = body_place(world, PHYSD_DYNAMIC, (Point){i == 3 ? -300 : 0, 0.6, 0}, &collider, 1);
         position_after(world, 90, id);
         cr_assert(physd_body_get(world, id).sleeping, "shape %d", i);
-        cr_assert_float_eq(physd_body_state(world, id).center_of_mass.y, ((double[]){1.0 / 3, 0.25, 0.25, 0.5})[i], 0.005);
+        cr_assert_float_eq(physd_body_state(world, id).center_of_mass.y,
+                           ((double[]){1.0 / 3, 0.25, 0.25, 0.5})[i], 0.005);
         physd_world_destroy(world);
     }
     physd_geometry_release(shapes[3].geometry);
