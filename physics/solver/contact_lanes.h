@@ -16,8 +16,8 @@
 // With no forces to go by, points within this of the deepest, in m, are taken to share the load.
 #define LEVEL_POINTS 1e-3f
 
-// Even pressure on a face resists twisting as if it acted at this share of the way to the corners.
-#define TWIST_REACH 0.6f
+// Even pressure on a square resists twisting as if it acted at this share of the way to the corners.
+#define TWIST_REACH 0.54f
 
 // A response this much weaker than the contact's strongest is rounding, or a locked axis.
 #define NEGLIGIBLE_RESPONSE 1e-6f
