@@ -3,8 +3,8 @@
 #include "physics/body/motion.h"
 #include "physics/contact/filter.h"
 
-// A piece's core is a ball of this share of its inner radius: clear of whatever the piece slides along.
-#define CORE_SHARE 0.5f
+// As CORE_SHARE, for a piece that is already sunk that deep.
+#define SUNKEN_CORE_SHARE 0.02f
 
 typedef struct Sweep {
     const PhysdWorld *world;
@@ -23,6 +23,16 @@ typedef struct Sweep {
     Vec3 travel;
 } Sweep;
 
+static bool core_hits(const Sweep *sweep, const Piece *piece, const Pose *pose, Point travel, float radius,
+                      Impact *impact) {
+    Shape core = {.kind = SHAPE_SPHERE,
+                  .half = vec3_splat(radius),
+                  .radius = radius,
+                  .inner_radius = radius,
+                  .outer_radius = radius};
+    return shapes_sweep(&piece->shape, &core, pose, travel, 0.0f, sweep->world->runtime.isa, impact);
+}
+
 static bool sweep_piece(void *context, uint32_t index) {
     Sweep *sweep = context;
     const Piece *piece = &world_body_compound(sweep->world, sweep->other)->pieces[index];
@@ -31,16 +41,15 @@ static bool sweep_piece(void *context, uint32_t index) {
     }
     float inner = sweep->piece->shape.inner_radius;
     float radius = CORE_SHARE * inner;
-    Shape core = {.kind = SHAPE_SPHERE,
-                  .half = vec3_splat(radius),
-                  .radius = radius,
-                  .inner_radius = radius,
-                  .outer_radius = radius};
     Pose pose = pose_relative(piece_pose(piece), sweep->core_in_other);
     Point travel = quat_unrotate_point(piece->rotation, sweep->travel_in_other);
     Impact impact;
-    if (!shapes_sweep(&piece->shape, &core, &pose, travel, 0.0f, sweep->world->runtime.isa, &impact) ||
-        impact.fraction == 0.0) {
+    bool hits = core_hits(sweep, piece, &pose, travel, radius, &impact);
+    if (hits && impact.fraction == 0.0) {
+        radius = SUNKEN_CORE_SHARE * inner;
+        hits = core_hits(sweep, piece, &pose, travel, radius, &impact);
+    }
+    if (!hits || impact.fraction == 0.0) {
         return true;
     }
     // Back to where the piece itself, rather than its core, arrives.
@@ -87,7 +96,9 @@ static void sweep_motion(PhysdWorld *world, uint32_t index) {
     Sweep sweep = {.world = world, .motion = motion, .fraction = 1.0, .stopper = NONE};
     for (uint32_t i = 0; i < compound->piece_count; i++) {
         sweep.piece = &compound->pieces[i];
-        sweep.center = pose_apply(motion->now.pose, point_from(sweep.piece->position));
+        sweep.center = compound->piece_count == 1
+                           ? world_body_center(world, motion->body)
+                           : pose_apply(motion->now.pose, point_from(sweep.piece->position));
         Bounds path = bounds_sweep(bounds_grow((Bounds){0}, sweep.piece->shape.inner_radius), motion->travel);
         world_overlap(world, bounds_at(path, sweep.center), sweep_body, &sweep);
     }

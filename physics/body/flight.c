@@ -65,7 +65,7 @@ void motion_fly(Motion *motion, float seconds) {
     Decay decay = decay_over(motion->linear_damping, seconds);
     motion->now.velocity =
         vec3_add_scaled(vec3_scale(motion->now.velocity, decay.remaining), motion->acceleration, decay.first);
-    motion->tier = 0;
+
     motion->turn = QUAT_IDENTITY;
     if (!vec3_is_zero(motion->now.angular_velocity) || !vec3_is_zero(motion->torque)) {
         spin_freely(motion, seconds);

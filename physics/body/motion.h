@@ -45,8 +45,13 @@ static inline Vec3 motion_acceleration(const Motion *motion, Vec3 gravity, Vec3 
 // A body that travels this share of its thickness in a tick, or strays that far, could pass through things.
 #define FAST_SHARE 0.5f
 
-// Whether the solver has taken it off the path that Detect looked along. Stopping short is staying on it.
-static inline bool motion_is_deflected(const Motion *motion, Vec3 solved_travel) {
+// A piece's core is a ball of this share of its inner radius, clear of whatever the piece slides along.
+// It is about the centre of mass for a lone piece, so that no turning moves it.
+#define CORE_SHARE 0.5f
+
+// Whether a fast body has left the path that Detect looked along. Stopping short is staying on it, unless the
+// body turned so far that its contacts no longer held it.
+static inline bool motion_is_deflected(const Motion *motion, Vec3 solved_travel, Vec3 solved_angle) {
     float reach = FAST_SHARE * motion->inner_radius;
     if (!motion->ccd || !(vec3_length_squared(solved_travel) > reach * reach)) {
         return false;
@@ -54,7 +59,7 @@ static inline bool motion_is_deflected(const Motion *motion, Vec3 solved_travel)
     float along =
         vec3_dot(solved_travel, motion->travel) / float_max(vec3_length_squared(motion->travel), 1e-30f);
     Vec3 stray = vec3_add_scaled(solved_travel, motion->travel, -float_clamp(along, 0.0f, 1.0f));
-    return vec3_length_squared(stray) > 0.25f * reach * reach;
+    return vec3_length(stray) + vec3_length(solved_angle) * motion->turn_radius > reach;
 }
 
 // Input: turns lasting forces and kinematic targets into this tick's forces and velocities.

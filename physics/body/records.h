@@ -52,8 +52,9 @@ typedef struct Motion {
     bool simulated; // the last tick moved it, and it has not been woken or placed since
     bool solved;    // constraints changed its path in the last tick
 
-    Bounds extent; // of the colliders, from the origin, along world axes
-    Bounds fat;    // in the world: its leaf in the tree
+    Bounds extent;   // of the colliders, from the origin, along world axes
+    Bounds fat;      // in the world: its leaf in the tree
+    float tier_hold; // how much longer it keeps its tier without need, s
     float rest_seconds;
     float last_speed; // of the outline, in the tick before
     uint64_t definition_hash;

@@ -4,10 +4,17 @@
 
 #include "physics/body/motion.h"
 #include "physics/contact/filter.h"
+#include "physics/contact/pairs.h"
 #include "physics/contact/pieces.h"
 
 // A new contact continues an old one whose normal is within this cosine, about 25 degrees.
 #define SAME_CONTACT_COSINE 0.9f
+
+// A sweep stops this share of the margin short, so that the shapes are still apart where they are collided.
+#define CLEARANCE_SHARE 0.05f
+
+// Past this turn in one tick, in radians, points no longer move along straight lines.
+#define WHIRL_ANGLE 0.5f
 
 typedef struct Making {
     PhysdWorld *world;
@@ -85,6 +92,21 @@ static void add_contact(Making *making, const Manifold *manifold, float fraction
     }
 }
 
+// A shape that turns far within the tick can satisfy its points by turning, and go on through. The ball
+// inside it is the same at any angle, so that ball's nearest point joins the manifold, or replaces its last.
+static void add_core_point(const Making *making, Manifold *manifold) {
+    const Facing *facing = &making->facing;
+    int end = facing->sign > 0.0f;
+    Point center =
+        making->bodies[end].compound->piece_count == 1 ? making->approach->centers[end] : facing->origin;
+    uint32_t index = manifold->count < MANIFOLD_POINTS ? manifold->count++ : MANIFOLD_POINTS - 1;
+    Vec3 from_origin = quat_unrotate(facing->axes, vec3_from(point_sub(center, facing->origin)));
+    Vec3 core = vec3_add_scaled(from_origin, manifold->normal, -CORE_SHARE * facing->small->inner_radius);
+    manifold->separations[index] =
+        manifold->separations[0] + vec3_dot(manifold->normal, vec3_sub(core, manifold->points[0]));
+    manifold->points[index] = core;
+}
+
 static void collide_at(Making *making, float fraction, float margin) {
     const Facing *facing = &making->facing;
     Pose pose = facing->small_in_large;
@@ -103,28 +125,30 @@ static void collide_at(Making *making, float fraction, float margin) {
         count = manifolds[0].count > 0;
     }
     making->gap = float_min(making->gap, fraction > 0.0f ? 0.0f : gap);
+    const Motion *motion = making->approach->motions[facing->sign > 0.0f];
+    bool whirls = motion != NULL && motion->turn_reach > WHIRL_ANGLE * motion->turn_radius;
     for (uint32_t i = 0; i < count; i++) {
+        if (whirls) {
+            add_core_point(making, &manifolds[i]);
+        }
         add_contact(making, &manifolds[i], fraction);
     }
 }
 
-static void collide_pieces(Making *making, uint32_t piece_0, uint32_t piece_1) {
+// A curved surface that is passed at a slant looks, from here, as if it will be hit when it may not be.
+static bool is_doubtful(const Making *making, const Contact *contact) {
+    float separation = contact_least_separation(contact);
+    float closing = -vec3_dot(contact->normal, making->approach->travel);
+    float passing_squared = making->approach->distance * making->approach->distance - closing * closing;
+    return contact->count <= 2 && separation > TOUCH_SLOP && closing > separation &&
+           passing_squared > 2.0f * making->facing.small->inner_radius * TOUCH_SLOP;
+}
+
+static void collide_swept(Making *making) {
     const Approach *approach = making->approach;
-    making->pieces[0] = piece_0;
-    making->pieces[1] = piece_1;
-    making->facing = pieces_facing(making->bodies, piece_0, piece_1);
     const Facing *facing = &making->facing;
-    if (facing->small->kind == SHAPE_SURFACE) {
-        return;
-    }
-    float near = approach->margin + approach->turn_reach;
-    float slow = FAST_SHARE * facing->small->inner_radius;
-    if (approach->distance <= float_max(slow, approach->margin) || !making->ccd) {
-        collide_at(making, 0.0f, near + float_min(approach->distance, float_max(slow, approach->margin)));
-        return;
-    }
     Impact impact;
-    float clearance = 0.05f * approach->margin + approach->turn_reach;
+    float clearance = CLEARANCE_SHARE * approach->margin + approach->turn_reach;
     if (!shapes_sweep(facing->large, facing->small, &facing->small_in_large,
                       facing_travel(facing, approach->travel), clearance, making->world->runtime.isa,
                       &impact)) {
@@ -134,7 +158,33 @@ static void collide_pieces(Making *making, uint32_t piece_0, uint32_t piece_1) {
     // The rest of the way may bring other points down, but on a surface it must not take in all the
     // triangles.
     float rest = approach->distance * (1.0f - (float)impact.fraction);
-    collide_at(making, (float)impact.fraction, near + float_min(rest, 2.0f * facing->small->outer_radius));
+    collide_at(making, (float)impact.fraction,
+               approach->margin + approach->turn_reach + float_min(rest, 2.0f * facing->small->outer_radius));
+}
+
+static void collide_pieces(Making *making, uint32_t piece_0, uint32_t piece_1) {
+    const Approach *approach = making->approach;
+    making->pieces[0] = piece_0;
+    making->pieces[1] = piece_1;
+    making->facing = pieces_facing(making->bodies, piece_0, piece_1);
+    if (making->facing.small->kind == SHAPE_SURFACE) {
+        return;
+    }
+    float slow = float_max(FAST_SHARE * making->facing.small->inner_radius, approach->margin);
+    if (approach->distance > slow && making->ccd) {
+        collide_swept(making);
+        return;
+    }
+    Scratch *scratch = &making->world->scratch;
+    uint32_t first = scratch->fresh_contacts.count;
+    collide_at(making, 0.0f, approach->margin + approach->turn_reach + float_min(approach->distance, slow));
+    // Where turning matters as much as travelling, a sweep is no better a guess.
+    if (scratch->fresh_contacts.count == first + 1 && making->ccd &&
+        approach->turn_reach < 0.1f * approach->distance &&
+        is_doubtful(making, &scratch->fresh_contacts.items[first])) {
+        scratch->fresh_contacts.count = first;
+        collide_swept(making);
+    }
 }
 
 static bool list_pieces(void *context, uint32_t piece_0, uint32_t piece_1) {

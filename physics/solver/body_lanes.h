@@ -108,10 +108,18 @@ LANES_INLINE Vec3s precess(Vec3s spin, Quats axes, Vec3s imbalance, float subste
     return vec3s_add(spin, quats_rotate(axes, change));
 }
 
+LANES_INLINE void body_lanes_note_pushes(BodyLanes *lanes, const Velocities *v) {
+    lanes->pushed |=
+        vec3s_differ(v->linear, lanes->free_linear) | vec3s_differ(v->angular, lanes->free_angular);
+}
+
 // With `repeat`, the constraints' impulses of the last substep are applied again. While those keep their
 // directions, their sum is just what they did to the velocity, so warm starting needs no pass over them.
 LANES_INLINE void body_lanes_accelerate(BodyLanes *lanes, SolverBody *bodies, float substep, bool repeat) {
     Velocities v = velocities_gather(bodies, CONSECUTIVE);
+    if (repeat) {
+        body_lanes_note_pushes(lanes, &v);
+    }
     Vec3s linear = vec3s_scale(vec3s_add(v.linear, lanes->linear_gain), lanes->linear_decay);
     Vec3s angular = vec3s_scale(vec3s_add(v.angular, lanes->angular_gain), lanes->angular_decay);
     Mask gyroscopic = vec3s_differ(lanes->imbalance, (Vec3s){0});
@@ -124,11 +132,6 @@ LANES_INLINE void body_lanes_accelerate(BodyLanes *lanes, SolverBody *bodies, fl
     lanes->free_linear = linear;
     lanes->free_angular = angular;
     velocities_scatter(bodies, CONSECUTIVE, &v);
-}
-
-LANES_INLINE void body_lanes_note_pushes(BodyLanes *lanes, const Velocities *v) {
-    lanes->pushed |=
-        vec3s_differ(v->linear, lanes->free_linear) | vec3s_differ(v->angular, lanes->free_angular);
 }
 
 LANES_INLINE void body_lanes_move(BodyLanes *lanes, SolverBody *bodies, float substep) {

@@ -7,10 +7,12 @@
 // Overlapping bodies are pushed apart no faster than this, in m/s.
 #define PUSH_OUT_SPEED 3.0f
 
-// Sweeps over a contact's own points. A bounce gets no second chance, so it takes enough to come out level.
-#define PRESS_SWEEPS 2
-#define RELAX_SWEEPS 2
-#define BOUNCE_SWEEPS 12
+// Steps over a contact's own points. A bounce gets no second chance, so it takes enough to settle.
+#define SUBSTEP_STEPS 1
+#define BOUNCE_STEPS 8
+
+// A point further off than this, in m, that carries nothing is left alone when relaxing.
+#define RELAX_REACH 1e-3f
 
 // An impulse at the anchor and an angular impulse, on end 1; end 0 gets the opposite.
 LANES_INLINE void contact_apply(const ContactLanes *contact, Velocities v[2], Vec3s impulse, Vec3s couple) {
@@ -45,28 +47,52 @@ LANES_INLINE void contact_scatter(const Velocities v[2], const LanePlan *plan, S
     velocities_scatter(bodies, plan->writes[1], &v[1]);
 }
 
-// Projected Gauss-Seidel. `errors` are the speeds less those wanted; `kept` is the share of an impulse that
-// a soft point holds on to. Updates `impulses`, and applies what they gained.
-LANES_INLINE void contact_solve_points(const ContactLanes *contact, Velocities v[2], Row errors,
-                                       const Floats masses[MANIFOLD_POINTS], const Floats *kept,
-                                       Floats impulses[MANIFOLD_POINTS], int sweeps) {
+// What the points of a contact are asked for.
+typedef struct PointProblem {
+    Row errors; // their speeds less those wanted
+    Row masses;
+    Row yields; // for a soft pass: the speed that each gives up for each unit of impulse
+    bool soft;
+} PointProblem;
+
+// Projected steepest descent with an exact line search. Unlike a sweep from point to point it favours none
+// of them, so a crate that lands flat gets no kick to the side.
+LANES_INLINE void points_step(const ContactLanes *contact, PointProblem *problem,
+                              Floats impulses[MANIFOLD_POINTS]) {
+    Floats direction[MANIFOLD_POINTS];
+    Floats effect[MANIFOLD_POINTS];
+    // Twice what each point would take alone, so that the best step is seldom past the whole of it.
+    EACH_POINT(i) {
+        direction[i] = lanes_max(-2.0f * problem->masses.at[i] * problem->errors.at[i], -impulses[i]);
+    }
+    EACH_POINT(i) {
+        Floats row[MANIFOLD_POINTS];
+        EACH_POINT(j) {
+            row[j] = contact->response[response_at(i, j)];
+        }
+        if (problem->soft) {
+            row[i] += problem->yields.at[i];
+        }
+        effect[i] = points_dot(row, direction);
+    }
+    Floats gain = -points_dot(direction, problem->errors.at);
+    Floats length =
+        lanes_min(gain / lanes_max(points_dot(direction, effect), lanes_splat(1e-30f)), lanes_splat(1.0f));
+    EACH_POINT(i) {
+        impulses[i] += length * direction[i];
+        problem->errors.at[i] += length * effect[i];
+    }
+}
+
+// Updates `impulses`, and applies what they gained.
+LANES_INLINE void contact_solve_points(const ContactLanes *contact, Velocities v[2], PointProblem problem,
+                                       Floats impulses[MANIFOLD_POINTS], int steps) {
     Floats solved[MANIFOLD_POINTS];
     EACH_POINT(i) {
         solved[i] = impulses[i];
     }
-    for (int sweep = 0; sweep < sweeps; sweep++) {
-        EACH_POINT(i) {
-            Floats held = solved[i];
-            if (kept != NULL) {
-                held *= kept[i];
-            }
-            Floats wanted = lanes_max(held - masses[i] * errors.at[i], (Floats){0});
-            Floats change = wanted - solved[i];
-            solved[i] = wanted;
-            EACH_POINT(j) {
-                errors.at[j] += contact->response[response_at(i, j)] * change;
-            }
-        }
+    for (int step = 0; step < steps; step++) {
+        points_step(contact, &problem, solved);
     }
     Floats gained[MANIFOLD_POINTS];
     EACH_POINT(i) {
@@ -117,19 +143,18 @@ LANES_INLINE void contact_press(ContactLanes *contact, const LanePlan *plan, Sol
                                 Softness softness, float per_second) {
     Velocities v[2];
     contact_gather(v, plan, bodies);
-    Row errors = contact_speeds(contact, v);
-    Floats masses[MANIFOLD_POINTS];
-    Floats kept[MANIFOLD_POINTS];
+    PointProblem problem = {.errors = contact_speeds(contact, v), .soft = true};
+    float compliance = softness.impulse_scale / softness.mass_scale;
     EACH_POINT(i) {
         Floats separation = contact->separation[i];
-        Mask overlaps = separation <= 0.0f;
         Floats push = lanes_max(separation * softness.bias_rate, lanes_splat(-PUSH_OUT_SPEED));
-        errors.at[i] += lanes_max(separation * per_second, push);
-        Floats given_back = lanes_where(overlaps, lanes_splat(softness.impulse_scale));
-        kept[i] = 1.0f - given_back;
-        masses[i] = contact->mass[i] * kept[i];
+        problem.masses.at[i] = contact->mass[i];
+        problem.yields.at[i] =
+            lanes_where(separation <= 0.0f, contact->response[response_at(i, i)] * compliance);
+        problem.errors.at[i] +=
+            lanes_max(separation * per_second, push) + problem.yields.at[i] * contact->impulse[i];
     }
-    contact_solve_points(contact, v, errors, masses, kept, contact->impulse, PRESS_SWEEPS);
+    contact_solve_points(contact, v, problem, contact->impulse, SUBSTEP_STEPS);
     contact_scatter(v, plan, bodies);
 }
 
@@ -141,12 +166,16 @@ LANES_INLINE void contact_relax(ContactLanes *contact, const LanePlan *plan, Sol
     Displacements moved_0 = displacements_gather(bodies, plan->reads[0], &v[0]);
     Displacements moved_1 = displacements_gather(bodies, plan->reads[1], &v[1]);
     Row opened = contact_along_normal(contact, moved_0.shift, moved_0.angle, moved_1.shift, moved_1.angle);
-    Row errors = contact_speeds(contact, v);
+    PointProblem problem = {.errors = contact_speeds(contact, v)};
     EACH_POINT(i) {
-        contact->separation[i] = contact->first_separation[i] + opened.at[i];
-        errors.at[i] += lanes_max(contact->separation[i], (Floats){0}) * per_second;
+        Floats separation = contact->first_separation[i] + opened.at[i];
+        contact->separation[i] = separation;
+        // Slowing a point that has yet to arrive would have it bounce early, in the air.
+        problem.masses.at[i] =
+            lanes_where((separation < RELAX_REACH) | (contact->impulse[i] > 0.0f), contact->mass[i]);
+        problem.errors.at[i] += lanes_max(separation, (Floats){0}) * per_second;
     }
-    contact_solve_points(contact, v, errors, contact->mass, NULL, contact->impulse, RELAX_SWEEPS);
+    contact_solve_points(contact, v, problem, contact->impulse, SUBSTEP_STEPS);
     EACH_POINT(i) {
         contact->total[i] += contact->impulse[i];
     }
@@ -162,10 +191,10 @@ LANES_INLINE void contact_bounce(ContactLanes *contact, const ImpactLanes *impac
         return;
     }
     Mask bounces = {0};
-    Floats masses[MANIFOLD_POINTS];
+    Row masses;
     EACH_POINT(i) {
         Mask hit = elastic & (contact->total[i] > 0.0f) & (impact->speed[i] > threshold);
-        masses[i] = lanes_where(hit, contact->mass[i]);
+        masses.at[i] = lanes_where(hit, contact->mass[i]);
         bounces |= hit;
     }
     if (!lanes_any(bounces)) {
@@ -179,7 +208,8 @@ LANES_INLINE void contact_bounce(ContactLanes *contact, const ImpactLanes *impac
     EACH_POINT(i) {
         errors.at[i] -= impact->restitution * impact->speed[i];
     }
-    contact_solve_points(contact, v, errors, masses, NULL, impulses, BOUNCE_SWEEPS);
+    contact_solve_points(contact, v, (PointProblem){.errors = errors, .masses = masses}, impulses,
+                         BOUNCE_STEPS);
     EACH_POINT(i) {
         contact->total[i] += impulses[i];
     }

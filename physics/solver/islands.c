@@ -17,7 +17,8 @@ static void list_members(PhysdWorld *world) {
     }
 }
 
-// A small body cannot afford to sag as far as a large one, so below this radius, in m, its load counts for more.
+// A small body cannot afford to sag as far as a large one, so below this radius, in m, its load counts for
+// more.
 #define FULL_SIZE_RADIUS 0.5f
 
 // Past this ratio of masses, a body could crush the other before the force between them has built up.
@@ -34,14 +35,18 @@ static float coming_force(const Contact *contact, const Motion *const motions[2]
         return 0.0f;
     }
     Vec3 approach = vec3_sub(motions[heavy]->now.velocity, motions[1 - heavy]->now.velocity);
-    float closing = vec3_dot(vec3_add_scaled(motions[heavy]->acceleration, approach, 1.0f / STOPPING_SECONDS), contact->normal);
+    float closing = vec3_dot(vec3_add_scaled(motions[heavy]->acceleration, approach, 1.0f / STOPPING_SECONDS),
+                             contact->normal);
     return (heavy == 0 ? closing : -closing) / inverse_mass;
 }
 
 static Link contact_link(const PhysdWorld *world, const Pair *pair, uint32_t index) {
     const Contact *contact = world_contact(world, index);
     const float *forces = contact->forces;
-    Link link = {.index = index, .ends = {NONE, NONE}, .force = (forces[0] + forces[1]) + (forces[2] + forces[3]), .color = contact->color};
+    Link link = {.index = index,
+                 .ends = {NONE, NONE},
+                 .force = (forces[0] + forces[1]) + (forces[2] + forces[3]),
+                 .color = contact->color};
     const Motion *motions[2] = {NULL, NULL};
     float radius = FULL_SIZE_RADIUS;
     for (int end = 0; end < 2; end++) {
@@ -106,7 +111,11 @@ static void number_islands(PhysdWorld *world) {
         Island *island = &scratch->islands.items[member->island];
         island->body_count++;
         island->fast_bodies += vec3_length_squared(motion->now.velocity) > FAST_SPEED * FAST_SPEED;
-        island->tier = motion->tier > island->tier ? motion->tier : island->tier;
+        if (motion->tier > island->tier ||
+            (motion->tier == island->tier && motion->tier_hold > island->tier_hold)) {
+            island->tier = motion->tier;
+            island->tier_hold = motion->tier_hold;
+        }
     }
 }
 
@@ -125,6 +134,8 @@ static void weigh_links(const Scratch *scratch, const Link *links, uint32_t coun
         island->peak_load = float_max(island->peak_load, load);
         island->total_load += (uint32_t)load;
         island->link_count++;
+        island->ground_links +=
+            !link_end_is_dynamic(members, link, 0) || !link_end_is_dynamic(members, link, 1);
     }
 }
 

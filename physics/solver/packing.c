@@ -45,7 +45,23 @@ static void pack_bodies(PhysdWorld *world, Span members, float substep) {
     }
 }
 
-static void place_link(PhysdWorld *world, LanePlan *plan, const Link *link) {
+// A contact keeps its arms for the whole tick, so a rider on a turntable would follow the tangent and creep
+// outward. Its copy of the table gets the velocity of the chord instead.
+static uint32_t add_driver(PhysdWorld *world, const Link *link, int end, LinkKind kind) {
+    const Motion *driver = world_awake_motion(world, link->ends[end]);
+    uint32_t slot = add_body(world, driver, 0.0f);
+    if (kind == LINK_CONTACT) {
+        const Motion *rider = world_awake_motion(world, link->ends[1 - end]);
+        Vec3 arm = vec3_from(
+            point_sub(world_body_center(world, rider->body), world_body_center(world, driver->body)));
+        Vec3 inward = vec3_cross(driver->now.angular_velocity, vec3_cross(driver->now.angular_velocity, arm));
+        world->scratch.solver_bodies.items[slot].velocity =
+            vec3_add_scaled(driver->now.velocity, inward, 0.5f * world_tick_seconds(world));
+    }
+    return slot;
+}
+
+static void place_link(PhysdWorld *world, LanePlan *plan, const Link *link, LinkKind kind) {
     uint32_t lane = plan->count++;
     plan->indices[lane] = link->index;
     for (int end = 0; end < 2; end++) {
@@ -56,7 +72,7 @@ static void place_link(PhysdWorld *world, LanePlan *plan, const Link *link) {
             slot = world->scratch.members.items[member].slot;
         } else if (member != NONE) {
             // A kinematic body may drive islands of several tiers, so each link has its own copy.
-            slot = add_body(world, world_awake_motion(world, member), 0.0f);
+            slot = add_driver(world, link, end, kind);
         }
         plan->reads[end][lane] = slot;
         plan->writes[end][lane] = dynamic ? slot : DISCARD_SLOT;
@@ -72,7 +88,9 @@ static void fill_spare_lanes(LanePlan *plan, uint32_t lane_count) {
 }
 
 // Plans come out in the order of colours.
-static void plan_lanes(PhysdWorld *world, const Link *links, Span span, LanePlans *plans) {
+static void plan_lanes(PhysdWorld *world, const Link *links, const Group *group, LinkKind kind,
+                       LanePlans *plans) {
+    Span span = group->links[kind];
     uint32_t lane_count = isa_lane_count(world->runtime.isa);
     uint32_t next[COLOR_COUNT] = {0};
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
@@ -91,7 +109,7 @@ static void plan_lanes(PhysdWorld *world, const Link *links, Span span, LanePlan
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
         uint8_t color = links[i].color;
         LanePlan *plan = &items[next[color]];
-        place_link(world, plan, &links[i]);
+        place_link(world, plan, &links[i], kind);
         next[color] += color == OVERFLOW_COLOR || plan->count == lane_count;
     }
     for (uint32_t i = 0; i < total; i++) {
@@ -107,11 +125,12 @@ static void unpack_bodies(PhysdWorld *world, const Group *group, const uint32_t 
         Motion *motion = world_awake_motion(world, member);
         const SolverBody *body = &scratch->solver_bodies.items[FIRST_BODY_SLOT + i];
         motion->tier = group->tier;
+        motion->tier_hold = scratch->islands.items[scratch->members.items[member].island].tier_hold;
         motion->solved = pushed[FIRST_BODY_SLOT + i] || group->jointed || !world->state.settings.free_fall;
         if (!motion->solved) {
             continue;
         }
-        if (motion_is_deflected(motion, body->shift)) {
+        if (motion_is_deflected(motion, body->shift, body->angle)) {
             *array_push(world, scratch->deflected) = world->state.awake_motions.items[member];
         }
         motion->travel = body->shift;
@@ -127,8 +146,7 @@ static void group_solve(PhysdWorld *world, const Group *group) {
     double per_second = world->state.settings.tick_rate * count;
     Substeps substeps = {count, (float)(1.0 / per_second), (float)per_second, group->jointed};
     pack_bodies(world, group->members, substeps.seconds);
-    plan_lanes(world, scratch->grouped_contact_links.items, group->links[LINK_CONTACT],
-               &scratch->contact_plans);
+    plan_lanes(world, scratch->grouped_contact_links.items, group, LINK_CONTACT, &scratch->contact_plans);
     while (scratch->solver_bodies.count % isa_lane_count(world->runtime.isa) != 0) {
         add_slot(world);
     }

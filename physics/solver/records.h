@@ -37,7 +37,9 @@ typedef struct Island {
     float peak_load;     // the most that a link carries for each kg that it holds apart, m/s^2
     uint64_t total_load; // over all links; in whole units, so that the order of adding cannot matter
     uint32_t link_count, body_count;
+    uint32_t ground_links; // with what forces cannot move
     uint32_t fast_bodies;
+    float tier_hold;
     uint32_t group; // NONE when it needs no solver
     uint32_t ring;  // the first of its motions to fall asleep
     uint8_t tier;

@@ -5,8 +5,9 @@
 // The load times the squared substep, in m, above which an island moves up a tier.
 #define SAG_LIMIT 2.5e-3f
 
-// It moves back down only when it would be this far under the limit there.
-#define HYSTERESIS 0.5f
+// It moves down a tier only after this long without need, in s. A stack that bounces is unloaded half the
+// time, and changing its stiffness in step with that would pump it higher.
+#define HOLD_SECONDS 1.0f
 
 // One hard-pressed link raises an island as if every link had this share of its load.
 #define PEAK_SHARE (1.0f / 16.0f)
@@ -15,33 +16,49 @@
 // that pass before they can be seen to sag.
 #define DEBRIS_BODIES 64
 
-static uint8_t tier_for(float sag, float limit) {
-    uint8_t tier = 0;
-    while (tier + 1 < PHYSD_TIER_COUNT && sag > limit) {
-        sag *= 0.25f;
-        tier++;
+// A stack with about one link for each body has nothing to brace it. From this height, in bodies, it would
+// buckle at the base tier, and the stiffness that it needs grows with the cube of its height (Greenhill).
+#define BUCKLING_HEIGHT 15.0f
+#define UNBRACED_LINKS 1.25f
+
+// In m/s^2: what its links carry, or by its shape are about to.
+static float island_load(const Island *island, float gravity) {
+    float load =
+        float_max((float)island->total_load / (float)island->link_count, PEAK_SHARE * island->peak_load);
+    bool unbraced = (float)island->link_count <= UNBRACED_LINKS * (float)island->body_count;
+    if (!unbraced || island->jointed || island->ground_links == 0) {
+        return load;
     }
-    return tier;
+    float height = (float)island->body_count / (float)island->ground_links;
+    float slenderness = float_max(height / BUCKLING_HEIGHT, 1.0f);
+    return float_max(load, height * gravity) * slenderness * slenderness;
 }
 
-static uint8_t island_tier(const Island *island, float base_substep) {
+static void choose_tier(Island *island, const PhysdSettings *settings, float seconds) {
     bool debris = !island->jointed && island->body_count > DEBRIS_BODIES &&
                   island->fast_bodies > island->body_count / 4;
-    if (island->link_count == 0 || debris) {
-        return 0;
+    if (island->link_count == 0 || debris || !settings->adaptive) {
+        island->tier = 0;
+        island->tier_hold = 0.0f;
+        return;
     }
-    float mean_load = (float)island->total_load / (float)island->link_count;
-    float sag = float_max(mean_load, PEAK_SHARE * island->peak_load) * base_substep * base_substep;
-    uint8_t needed = tier_for(sag, SAG_LIMIT);
-    uint8_t kept = tier_for(sag, SAG_LIMIT * HYSTERESIS);
-    return needed >= island->tier ? needed : kept < island->tier ? kept : island->tier;
+    float substep = seconds / (float)settings->substeps;
+    float sag = island_load(island, vec3_length(settings->gravity)) * substep * substep;
+    uint8_t needed = 0;
+    for (; needed + 1 < PHYSD_TIER_COUNT && sag > SAG_LIMIT; needed++) {
+        sag *= 0.25f;
+    }
+    island->tier_hold -= seconds;
+    if (needed >= island->tier || island->tier_hold <= 0.0f) {
+        island->tier = needed >= island->tier ? needed : island->tier - 1;
+        // A lone body has no stack to bounce.
+        island->tier_hold = island->body_count > 1 || island->jointed ? HOLD_SECONDS : 0.0f;
+    }
 }
 
 void islands_choose_tiers(PhysdWorld *world) {
-    const PhysdSettings *settings = &world->state.settings;
-    float base_substep = world_tick_seconds(world) / (float)settings->substeps;
+    float seconds = world_tick_seconds(world);
     for (uint32_t i = 0; i < world->scratch.islands.count; i++) {
-        Island *island = &world->scratch.islands.items[i];
-        island->tier = settings->adaptive ? island_tier(island, base_substep) : 0;
+        choose_tier(&world->scratch.islands.items[i], &world->state.settings, seconds);
     }
 }

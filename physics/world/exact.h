@@ -24,6 +24,7 @@ static inline void exact_motion(Codec *codec, Motion *motion, uint32_t *island) 
     codec_float_field(codec, motion->fat);
     codec_float_field(codec, motion->rest_seconds);
     codec_float_field(codec, motion->last_speed);
+    codec_float_field(codec, motion->tier_hold);
     codec_number(codec, motion->tier);
     codec_bool(codec, &motion->searching);
     codec_bool(codec, &motion->simulated);

@@ -99,6 +99,7 @@ static void read_motion(PhysdWorld *world, Codec *codec, uint32_t body) {
     motion->rest_seconds = saved.rest_seconds;
     motion->last_speed = saved.last_speed;
     motion->tier = saved.tier;
+    motion->tier_hold = saved.tier_hold;
     motion->simulated = saved.simulated;
     motion->solved = saved.solved;
     motion->searching = false;

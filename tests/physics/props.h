@@ -34,7 +34,9 @@ static inline PhysdWorld *world_on(PhysdIsa isa, PhysdSettings settings) {
     return world;
 }
 
-static inline PhysdWorld *world_plain(void) { return world_on(physd_isa_best(), physd_settings_default()); }
+static inline PhysdWorld *world_plain(void) {
+    return world_on(physd_isa_best(), physd_settings_default());
+}
 
 static inline PhysdWorld *world_sleepless(void) {
     PhysdSettings settings = physd_settings_default();
@@ -55,9 +57,15 @@ static inline Prop prop_of(PhysdShape shape, double x, double y, double z) {
     return prop;
 }
 
-static inline Prop prop_box(double x, double y, double z, Vec3 size) { return prop_of((PhysdShape){.kind = PHYSD_BOX, .size = size}, x, y, z); }
-static inline Prop prop_cube(double x, double y, double z) { return prop_box(x, y, z, vec3_splat(1.0f)); }
-static inline Prop prop_ball(double x, double y, double z, float radius) { return prop_of((PhysdShape){.kind = PHYSD_SPHERE, .radius = radius}, x, y, z); }
+static inline Prop prop_box(double x, double y, double z, Vec3 size) {
+    return prop_of((PhysdShape){.kind = PHYSD_BOX, .size = size}, x, y, z);
+}
+static inline Prop prop_cube(double x, double y, double z) {
+    return prop_box(x, y, z, vec3_splat(1.0f));
+}
+static inline Prop prop_ball(double x, double y, double z, float radius) {
+    return prop_of((PhysdShape){.kind = PHYSD_SPHERE, .radius = radius}, x, y, z);
+}
 
 static inline Prop prop_typed(Prop prop, PhysdBodyType type) {
     prop.body.type = type;
@@ -85,7 +93,9 @@ static inline Prop prop_gripping(Prop prop, float friction_static, float frictio
     return prop;
 }
 
-static inline Prop prop_slick(Prop prop) { return prop_gripping(prop, 0.0f, 0.0f); }
+static inline Prop prop_slick(Prop prop) {
+    return prop_gripping(prop, 0.0f, 0.0f);
+}
 
 static inline Prop prop_bouncing(Prop prop, float restitution) {
     prop.collider.restitution = restitution;
@@ -93,7 +103,10 @@ static inline Prop prop_bouncing(Prop prop, float restitution) {
 }
 
 // Its top is at y = 0.
-static inline Prop prop_floor(void) { return prop_named(prop_typed(prop_box(0.0, -0.5, 0.0, vec3(200.0f, 1.0f, 200.0f)), PHYSD_STATIC), "floor"); }
+static inline Prop prop_floor(void) {
+    return prop_named(prop_typed(prop_box(0.0, -0.5, 0.0, vec3(200.0f, 1.0f, 200.0f)), PHYSD_STATIC),
+                      "floor");
+}
 
 // Turns the prop, and its place, about the world's Z axis.
 static inline Prop prop_tilted(Prop prop, double angle) {
@@ -121,18 +134,18 @@ static inline void set_body(PhysdWorld *world, PhysdBodyId id, const PhysdBodyDe
 }
 
 // SET_BODY(world, id, def.enabled = false)
-#define SET_BODY(world, id, change) \
-    do { \
+#define SET_BODY(world, id, change)                   \
+    do {                                              \
         PhysdBodyDef def = physd_body_get(world, id); \
-        (void)(change); \
-        set_body(world, id, &def); \
+        (void)(change);                               \
+        set_body(world, id, &def);                    \
     } while (0)
 
 // The same for a body's only collider.
-#define SET_COLLIDER(world, id, change) \
-    do { \
+#define SET_COLLIDER(world, id, change)                                  \
+    do {                                                                 \
         PhysdCollider collider = physd_body_get(world, id).colliders[0]; \
-        SET_BODY(world, id, ((change), def.colliders = &collider)); \
+        SET_BODY(world, id, ((change), def.colliders = &collider));      \
     } while (0)
 
 static inline void remove_body(PhysdWorld *world, PhysdBodyId id) {
@@ -152,12 +165,22 @@ static inline void run_ticks(PhysdWorld *world, int ticks) {
     }
 }
 
-static inline Point position_of(const PhysdWorld *world, PhysdBodyId id) { return physd_body_get(world, id).position; }
-static inline Vec3 velocity_of(const PhysdWorld *world, PhysdBodyId id) { return physd_body_get(world, id).velocity; }
-static inline Vec3 spin_of(const PhysdWorld *world, PhysdBodyId id) { return physd_body_get(world, id).angular_velocity; }
-static inline bool is_sleeping(const PhysdWorld *world, PhysdBodyId id) { return physd_body_get(world, id).sleeping; }
+static inline Point position_of(const PhysdWorld *world, PhysdBodyId id) {
+    return physd_body_get(world, id).position;
+}
+static inline Vec3 velocity_of(const PhysdWorld *world, PhysdBodyId id) {
+    return physd_body_get(world, id).velocity;
+}
+static inline Vec3 spin_of(const PhysdWorld *world, PhysdBodyId id) {
+    return physd_body_get(world, id).angular_velocity;
+}
+static inline bool is_sleeping(const PhysdWorld *world, PhysdBodyId id) {
+    return physd_body_get(world, id).sleeping;
+}
 
-static inline double distance_from(const PhysdWorld *world, PhysdBodyId id, Point place) { return point_length(point_sub(position_of(world, id), place)); }
+static inline double distance_from(const PhysdWorld *world, PhysdBodyId id, Point place) {
+    return point_length(point_sub(position_of(world, id), place));
+}
 
 // About the centre of mass.
 static inline Vec3 angular_momentum_of(const PhysdWorld *world, PhysdBodyId id) {
@@ -167,11 +190,12 @@ static inline Vec3 angular_momentum_of(const PhysdWorld *world, PhysdBodyId id) 
 }
 
 // For Criterion tests.
-#define EXPECT_NEAR(value, expected, tolerance) \
-    do { \
-        double seen_ = (value); \
-        double wanted_ = (expected); \
-        cr_expect(fabs(seen_ - wanted_) <= (tolerance), "%s is %.7g, expected %.7g +- %g", #value, seen_, wanted_, (double)(tolerance)); \
+#define EXPECT_NEAR(value, expected, tolerance)                                                           \
+    do {                                                                                                  \
+        double seen_ = (value);                                                                           \
+        double wanted_ = (expected);                                                                      \
+        cr_expect(fabs(seen_ - wanted_) <= (tolerance), "%s is %.7g, expected %.7g +- %g", #value, seen_, \
+                  wanted_, (double)(tolerance));                                                          \
     } while (0)
 
 #endif

@@ -62,7 +62,8 @@ Test(flight, a_brick_flips_about_its_middle_axis_and_keeps_momentum_and_energy) 
         lowest = float_min(lowest, quat_rotate(physd_body_get(world, id).rotation, vec3(0, 1, 0)).y);
     }
     cr_expect_lt(lowest, -0.99f);
-    EXPECT_NEAR(vec3_length(vec3_sub(angular_momentum_of(world, id), momentum)) / vec3_length(momentum), 0.0, 1e-3);
+    EXPECT_NEAR(vec3_length(vec3_sub(angular_momentum_of(world, id), momentum)) / vec3_length(momentum), 0.0,
+                1e-3);
     EXPECT_NEAR(vec3_dot(angular_momentum_of(world, id), spin_of(world, id)) / energy, 1.0, 1e-3);
     physd_world_destroy(world);
 }
@@ -129,7 +130,9 @@ Test(flight, a_locked_body_turns_with_its_inertia_about_the_free_axis) {
     physd_world_destroy(world);
 }
 
-static void count_runaways(void *count, const PhysdEvent *event) { *(int *)count += event->type == PHYSD_EVENT_NON_FINITE; }
+static void count_runaways(void *count, const PhysdEvent *event) {
+    *(int *)count += event->type == PHYSD_EVENT_NON_FINITE;
+}
 
 Test(flight, a_body_that_leaves_the_range_is_disabled_where_it_stood) {
     PhysdWorld *world = world_plain();

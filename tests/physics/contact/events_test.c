@@ -13,16 +13,17 @@ typedef struct Log {
 static void note(void *context, const PhysdEvent *event) {
     Log *log = context;
     size_t used = strlen(log->text);
-    (void)snprintf(log->text + used, sizeof log->text - used, "%s(%s%s%s) ", physd_event_name(event->type), event->a, event->b ? "," : "", event->b ? event->b : "");
+    (void)snprintf(log->text + used, sizeof log->text - used, "%s(%s%s%s) ", physd_event_name(event->type),
+                   event->a, event->b ? "," : "", event->b ? event->b : "");
     if (event->type == PHYSD_EVENT_TOUCH_BEGIN) {
         log->last_begin = *event;
     }
 }
 
-#define EXPECT_LOG(log, expected) \
-    do { \
+#define EXPECT_LOG(log, expected)                                      \
+    do {                                                               \
         cr_expect_str_eq((log).text, expected, "got: %s", (log).text); \
-        (log).text[0] = '\0'; \
+        (log).text[0] = '\0';                                          \
     } while (0)
 
 static PhysdWorld *watched_floor(Log *log) {
@@ -82,7 +83,8 @@ Test(events, a_kinematic_body_trips_a_static_trigger) {
     Log log = {0};
     PhysdWorld *world = watched_floor(&log);
     add_prop(world, zone_at(5, 1));
-    add_prop(world, prop_named(prop_typed(prop_moving(prop_cube(0, 3, 0), vec3(0, 2, 0)), PHYSD_KINEMATIC), "lift"));
+    add_prop(world,
+             prop_named(prop_typed(prop_moving(prop_cube(0, 3, 0), vec3(0, 2, 0)), PHYSD_KINEMATIC), "lift"));
     run_ticks(world, 120);
     EXPECT_LOG(log, "trigger_enter(zone,lift) trigger_exit(zone,lift) ");
     physd_world_destroy(world);
@@ -107,7 +109,8 @@ Test(events, groups_and_ignored_pairs_change_live) {
     for (int ignoring = 0; ignoring < 2; ignoring++) {
         Log log = {0};
         PhysdWorld *world = watched_floor(&log);
-        PhysdBodyId shelf = add_prop(world, prop_named(prop_typed(prop_cube(0, 3, 0), PHYSD_STATIC), "shelf"));
+        PhysdBodyId shelf =
+            add_prop(world, prop_named(prop_typed(prop_cube(0, 3, 0), PHYSD_STATIC), "shelf"));
         PhysdBodyId crate = add_prop(world, prop_named(prop_cube(0, 4, 0), "crate"));
         run_ticks(world, 60);
         EXPECT_LOG(log, "touch_begin(shelf,crate) sleep(crate) ");
@@ -116,7 +119,8 @@ Test(events, groups_and_ignored_pairs_change_live) {
         } else {
             SET_COLLIDER(world, shelf, collider.mask = 2);
         }
-        cr_expect_eq(physd_why_no_contact(world, crate, shelf).reason, ignoring ? PHYSD_APART_IGNORED : PHYSD_APART_FILTERED);
+        cr_expect_eq(physd_why_no_contact(world, crate, shelf).reason,
+                     ignoring ? PHYSD_APART_IGNORED : PHYSD_APART_FILTERED);
         run_ticks(world, 60);
         EXPECT_LOG(log, "wake(crate) touch_end(shelf,crate) touch_begin(floor,crate) ");
         physd_world_destroy(world);

@@ -1,10 +1,12 @@
 // Fast bodies: they stop at what they hit, and only at that.
-#include "tests/physics/random.h"
 #include "tests/physics/props.h"
+#include "tests/physics/random.h"
 
 #include <criterion/criterion.h>
 
-static Prop thin_wall(double x) { return prop_typed(prop_box(x, 0, 0, vec3(0.02f, 4, 4)), PHYSD_STATIC); }
+static Prop thin_wall(double x) {
+    return prop_typed(prop_box(x, 0, 0, vec3(0.02f, 4, 4)), PHYSD_STATIC);
+}
 
 Test(fast, ccd_is_what_stops_a_bullet) {
     for (int ccd = 0; ccd < 2; ccd++) {
@@ -68,14 +70,18 @@ Test(fast, nothing_escapes_a_thin_room) {
         add_room(world);
         PhysdBodyId ids[5];
         for (int i = 0; i < 5; i++) {
-            Prop prop = prop_of((PhysdShape){.kind = kinds[i], .size = {0.1f, 0.2f, 0.3f}, .radius = 0.05f, .height = 0.3f}, 0.5 * i - 1, 0, 0);
+            Prop prop = prop_of(
+                (PhysdShape){.kind = kinds[i], .size = {0.1f, 0.2f, 0.3f}, .radius = 0.05f, .height = 0.3f},
+                0.5 * i - 1, 0, 0);
             prop.body.rotation = random_rotation(&random);
             prop.body.angular_velocity = vec3_from(random_point(&random, -30, 30));
-            ids[i] = add_prop(world, prop_bouncing(prop_moving(prop, vec3_from(random_point(&random, -300, 300))), 0.8f));
+            ids[i] = add_prop(
+                world, prop_bouncing(prop_moving(prop, vec3_from(random_point(&random, -300, 300))), 0.8f));
         }
         run_ticks(world, 120);
         for (int i = 0; i < 5; i++) {
-            cr_expect(point_within(position_of(world, ids[i]), 2.0), "seed %d, shape %d", (int)seed, i);
+            cr_expect(point_within(physd_body_state(world, ids[i]).center_of_mass, 2.0), "seed %d, shape %d",
+                      (int)seed, i);
         }
         physd_world_destroy(world);
     }

@@ -8,7 +8,9 @@
 static void add_tiles(PhysdWorld *world, bool as_children, float friction) {
     PhysdCollider children[2 * TILES];
     for (int i = 0; i < 2 * TILES; i++) {
-        Prop tile = prop_gripping(prop_typed(prop_cube(i % TILES - 1, -0.5, i < TILES ? -0.5 : 0.5), PHYSD_STATIC), friction, friction);
+        Prop tile =
+            prop_gripping(prop_typed(prop_cube(i % TILES - 1, -0.5, i < TILES ? -0.5 : 0.5), PHYSD_STATIC),
+                          friction, friction);
         children[i] = tile.collider;
         children[i].position = vec3_from(tile.body.position);
         if (!as_children) {
@@ -31,9 +33,11 @@ static void expect_smooth_ride(Prop prop, bool as_children, float friction) {
     for (int tick = 0; tick < 600 && position_of(world, id).x < 50; tick++) {
         run_ticks(world, 1);
         worst = float_max(worst, vec3_length(vec3_sub(velocity_of(world, id), prop.body.velocity)));
-        worst = float_max(worst, 0.25f * vec3_length(vec3_sub(spin_of(world, id), prop.body.angular_velocity)));
+        worst =
+            float_max(worst, 0.25f * vec3_length(vec3_sub(spin_of(world, id), prop.body.angular_velocity)));
     }
-    cr_expect_lt(worst, 0.01f, "shape %d at %g m/s, children %d: off by %g m/s", prop.collider.shape.kind, speed, as_children, worst);
+    cr_expect_lt(worst, 0.01f, "shape %d at %g m/s, children %d: off by %g m/s", prop.collider.shape.kind,
+                 speed, as_children, worst);
     physd_world_destroy(world);
 }
 
@@ -48,7 +52,9 @@ Test(seams, nothing_catches_at_any_speed) {
         Prop ball = prop_moving(prop_ball(0, 0.25, 0.01, 0.25f), vec3(speed, 0, 0));
         ball.body.angular_velocity.z = -4 * speed;
         expect_smooth_ride(ball, i % 2, 0.5f);
-        Prop upright = prop_moving(prop_of((PhysdShape){.kind = PHYSD_CAPSULE, .radius = 0.25f, .height = 1.5f}, 0, 0.75, 0), vec3(speed, 0, 0));
+        Prop upright = prop_moving(
+            prop_of((PhysdShape){.kind = PHYSD_CAPSULE, .radius = 0.25f, .height = 1.5f}, 0, 0.75, 0),
+            vec3(speed, 0, 0));
         upright.body.lock_rotation[0] = upright.body.lock_rotation[2] = true;
         expect_smooth_ride(upright, i % 2, 0.0f);
     }

@@ -4,7 +4,9 @@
 
 #include <criterion/criterion.h>
 
-static PhysdStillReason reason_of(const PhysdWorld *world, PhysdBodyId id) { return physd_why_still(world, id, true).reason; }
+static PhysdStillReason reason_of(const PhysdWorld *world, PhysdBodyId id) {
+    return physd_why_still(world, id, true).reason;
+}
 
 Test(why, one_body_goes_through_every_reason_for_stillness) {
     PhysdWorld *world = world_plain();

@@ -1,7 +1,7 @@
 // The library's own transcendental functions, against libm.
 #include "physics/math/decay.h"
-#include "tests/physics/random.h"
 #include "tests/physics/props.h"
+#include "tests/physics/random.h"
 
 #include <criterion/criterion.h>
 

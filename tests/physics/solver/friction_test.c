@@ -10,7 +10,9 @@ static PhysdBodyId block_on_slope(PhysdWorld *world, double tangent, float speed
     return add_prop(world, prop_moving(block, quat_rotate(block.body.rotation, vec3(-speed, 0, 0))));
 }
 
-static double sliding_acceleration(double tangent) { return GRAVITY * (sin(atan(tangent)) - 0.4 * cos(atan(tangent))); }
+static double sliding_acceleration(double tangent) {
+    return GRAVITY * (sin(atan(tangent)) - 0.4 * cos(atan(tangent)));
+}
 
 Test(friction, static_friction_holds_up_to_its_angle) {
     PhysdWorld *world = world_sleepless();
@@ -44,7 +46,8 @@ Test(friction, a_plank_slides_straight_and_as_far_in_every_direction) {
         PhysdWorld *world = world_plain();
         add_prop(world, prop_floor());
         Vec3 heading = vec3((float)cos(0.37 * i), 0, (float)sin(0.37 * i));
-        PhysdBodyId id = add_prop(world, prop_moving(prop_box(0, 0.2, 0, vec3(3, 0.4f, 0.8f)), vec3_scale(heading, 6)));
+        PhysdBodyId id =
+            add_prop(world, prop_moving(prop_box(0, 0.2, 0, vec3(3, 0.4f, 0.8f)), vec3_scale(heading, 6)));
         run_ticks(world, 150);
         Point end = point_add_scaled((Point){0, 0.2, 0}, point_from(heading), 36 / (2 * 0.5 * GRAVITY));
         EXPECT_NEAR(distance_from(world, id, end), 0.0, 0.02);

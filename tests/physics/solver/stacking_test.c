@@ -99,7 +99,8 @@ Test(stacking, masses_at_the_ends_of_the_range_rest_like_any_other) {
     for (int i = 0; i < 2; i++) {
         PhysdWorld *world = world_plain();
         add_prop(world, prop_floor());
-        PhysdBodyId id = add_prop(world, prop_moving(prop_weighing(prop_cube(0, 0.5, 0), masses[i]), vec3(3, 0, 0)));
+        PhysdBodyId id =
+            add_prop(world, prop_moving(prop_weighing(prop_cube(0, 0.5, 0), masses[i]), vec3(3, 0, 0)));
         run_ticks(world, 120);
         EXPECT_NEAR(distance_from(world, id, (Point){9 / GRAVITY, 0.5, 0}), 0.0, 0.01);
         physd_world_destroy(world);

@@ -27,7 +27,8 @@ static void keep_ledger(void *context, const PhysdEvent *event) {
     bool touch = event->type == PHYSD_EVENT_TOUCH_BEGIN || event->type == PHYSD_EVENT_TOUCH_END;
     bool begins = event->type == PHYSD_EVENT_TOUCH_BEGIN || event->type == PHYSD_EVENT_TRIGGER_ENTER;
     bool *entry = &(touch ? ledger->touching : ledger->inside)[event->a[0] - 'a'][event->b[0] - 'a'];
-    cr_assert_neq(*entry, begins, "%s twice for %s and %s", physd_event_name(event->type), event->a, event->b);
+    cr_assert_neq(*entry, begins, "%s twice for %s and %s", physd_event_name(event->type), event->a,
+                  event->b);
     *entry = begins;
     ledger->begins += begins;
 }
@@ -94,9 +95,12 @@ static void edit(PhysdWorld *world, Random random) {
         PhysdBodyId other = physd_body_from(world, random_below(&random, NAME_COUNT));
         physd_body_set_ignored(world, id, &other, random_below(&random, 2), NULL);
     } else if (choice == 9) {
-        physd_body_push(world, id, &(PhysdPush){.force = {1, 4, 0}, .at_point = true, .point = def.position, .ticks = 20}, NULL);
+        physd_body_push(
+            world, id, &(PhysdPush){.force = {1, 4, 0}, .at_point = true, .point = def.position, .ticks = 20},
+            NULL);
     } else if (choice == 10) {
-        physd_body_move_to(world, id, point_add(def.position, random_point(&random, -0.1, 0.1)), def.rotation, NULL);
+        physd_body_move_to(world, id, point_add(def.position, random_point(&random, -0.1, 0.1)), def.rotation,
+                           NULL);
     } else {
         run_ticks(world, choice == 11 ? 40 : 1);
     }
@@ -104,17 +108,20 @@ static void edit(PhysdWorld *world, Random random) {
 
 static PhysdWorld *rebuilt_from(const PhysdWorld *world) {
     PhysdWorld *rebuilt = world_on(PHYSD_ISA_BASELINE, physd_world_settings(world));
-    for (PhysdBodyId id = physd_body_from(world, 0); id.generation != 0; id = physd_body_from(world, id.index + 1)) {
+    for (PhysdBodyId id = physd_body_from(world, 0); id.generation != 0;
+         id = physd_body_from(world, id.index + 1)) {
         PhysdBodyDef def = physd_body_get(world, id);
         add_body(rebuilt, &def);
     }
-    for (PhysdBodyId id = physd_body_from(world, 0); id.generation != 0; id = physd_body_from(world, id.index + 1)) {
+    for (PhysdBodyId id = physd_body_from(world, 0); id.generation != 0;
+         id = physd_body_from(world, id.index + 1)) {
         PhysdBodyId others[NAME_COUNT];
         uint32_t count = physd_body_ignored(world, id, others, NAME_COUNT);
         for (uint32_t i = 0; i < count; i++) {
             others[i] = physd_body_find(rebuilt, physd_body_name(world, others[i]));
         }
-        cr_assert(physd_body_set_ignored(rebuilt, physd_body_find(rebuilt, physd_body_name(world, id)), others, count, NULL));
+        cr_assert(physd_body_set_ignored(rebuilt, physd_body_find(rebuilt, physd_body_name(world, id)),
+                                         others, count, NULL));
     }
     return rebuilt;
 }
@@ -133,18 +140,24 @@ static PhysdWorld *through_exact_state(const PhysdWorld *world) {
 
 // Any two bodies that overlap, and are not waiting for the broad phase, have a pair.
 static void check_pairs(const PhysdWorld *world) {
-    for (PhysdBodyId a = physd_body_from(world, 0); a.generation != 0; a = physd_body_from(world, a.index + 1)) {
+    for (PhysdBodyId a = physd_body_from(world, 0); a.generation != 0;
+         a = physd_body_from(world, a.index + 1)) {
         const Motion *mover = world_body_motion(world, a.index);
-        for (PhysdBodyId b = physd_body_from(world, 0); mover != NULL && b.generation != 0; b = physd_body_from(world, b.index + 1)) {
+        for (PhysdBodyId b = physd_body_from(world, 0); mover != NULL && b.generation != 0;
+             b = physd_body_from(world, b.index + 1)) {
             const Motion *other = world_body_motion(world, b.index);
             if (a.index == b.index || mover->searching || (other != NULL && other->searching)) {
                 continue;
             }
-            bool near = body_has_leaf(world, a.index) && body_has_leaf(world, b.index) && bounds_overlap(mover->fat, other != NULL ? other->fat : world_body_bounds(world, b.index));
+            bool near =
+                body_has_leaf(world, a.index) && body_has_leaf(world, b.index) &&
+                bounds_overlap(mover->fat, other != NULL ? other->fat : world_body_bounds(world, b.index));
             uint32_t pair = pair_find(world, a.index, b.index);
             bool awake = mover->awake != NONE || (other != NULL && other->awake != NONE);
-            if ((pair != NONE) != (near && bodies_need_pair(world, a.index, b.index)) || (pair != NONE && (world_pair(world, pair)->awake != NONE) != awake)) {
-                cr_assert_fail("the pair of %s and %s is wrong", physd_body_name(world, a), physd_body_name(world, b));
+            if ((pair != NONE) != (near && bodies_need_pair(world, a.index, b.index)) ||
+                (pair != NONE && (world_pair(world, pair)->awake != NONE) != awake)) {
+                cr_assert_fail("the pair of %s and %s is wrong", physd_body_name(world, a),
+                               physd_body_name(world, b));
             }
         }
     }
@@ -160,7 +173,8 @@ static void expect_all_ended(PhysdWorld *world, Ledger *ledger) {
     cr_expect_eq(memcmp(ledger->inside, (Ledger){0}.inside, sizeof ledger->inside), 0);
     PhysdWorld *empty = world_plain();
     cr_expect_eq(physd_world_hash(world), physd_world_hash(empty));
-    cr_expect(physd_world_counts(world).pairs == 0 && physd_world_counts(world).colliders == 0 && world->state.asset_bytes == 0);
+    cr_expect(physd_world_counts(world).pairs == 0 && physd_world_counts(world).colliders == 0 &&
+              world->state.asset_bytes == 0);
     physd_world_destroy(empty);
 }
 
