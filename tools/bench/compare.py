@@ -143,7 +143,7 @@ def main():
         compared += comparison_rows(scene, medians["physd", scene], medians["Jolt", scene], standard)
     print_table(["Scene", "Figure", "physd", "Jolt", "Ratio", "Floor", "Goal"], compared)
     print_table(
-        ["Scene", "Figure", "physd", "Plain tick", "Ratio", "Goal"],
+        ["Scene", "Figure", "physd", "Against", "Ratio", "Goal"],
         [[label, name, number(cost), number(base), f"{cost / base:.2f}×", verdict(cost / base, target, at_most=True)]
          for label, name, cost, base, target in own_rows(options, medians)],
     )

@@ -103,7 +103,8 @@ static void system_init(BenchWorld &world, BenchScene scene) {
     for (uint32_t i = 0; i < count; i++) {
         moving += bench_body(scene, i).dynamic;
     }
-    uint32_t pairs = 1024 + moving * (bench_kinds[scene.kind].sleep ? 1 : 12);
+    bool piled = scene.kind == BENCH_HEAP || scene.kind == BENCH_MIXED;
+    uint32_t pairs = 1024 + moving * (piled ? 12 : scene.kind == BENCH_PYRAMID ? 4 : 1);
     world.system.Init(count, 0, pairs, pairs, world.layers, *world.layer_filter, world.layer_pairs);
 }
 

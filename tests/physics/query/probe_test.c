@@ -153,6 +153,45 @@ Test(probe, a_ball_among_balls_matches_the_closed_form) {
     physd_world_destroy(world);
 }
 
+// One mesh of two unit cubes, centred at x = -2 and 2.
+static PhysdShape twin_cubes(void) {
+    static const uint32_t cube[36] = {0, 2, 1, 1, 2, 3, 4, 5, 6, 5, 7, 6, 0, 1, 4, 1, 5, 4,
+                                      2, 6, 3, 3, 6, 7, 0, 4, 2, 2, 4, 6, 1, 3, 5, 3, 7, 5};
+    Point vertices[16];
+    uint32_t indices[72];
+    for (uint32_t i = 0; i < 16; i++) {
+        vertices[i] = (Point){(i & 1) + (i < 8 ? -2.5 : 1.5), (i >> 1 & 1) - 0.5, (i >> 2 & 1) - 0.5};
+    }
+    for (uint32_t i = 0; i < 72; i++) {
+        indices[i] = cube[i % 36] + i / 36 * 8;
+    }
+    PhysdGeometrySource source = {PHYSD_MESH, vertices, 16, indices, 24, .fit = PHYSD_FIT_DECOMPOSE};
+    return (PhysdShape){.kind = PHYSD_MESH, .geometry = physd_geometry_create(NULL, &source, NULL)};
+}
+
+Test(probe, a_decomposed_mesh_is_one_collider_with_a_gap) {
+    PhysdWorld *world = query_world_create(physd_isa_best());
+    PhysdCollider twins = physd_collider_default();
+    twins.shape = twin_cubes();
+    query_world_add(world, &twins, 1, pose_at(0.0, 0.0, 0.0), PHYSD_STATIC);
+    cr_assert_eq(overlap_count(world, ball_at((Point){0}, 1.0f), NULL), 0);
+    cr_assert_eq(overlap_count(world, ball_at((Point){0}, 2.0f), NULL), 1);
+    PhysdHit hits[4];
+    for (int side = -1; side <= 1; side += 2) {
+        PhysdRay ray = {{9.0 * side, 0.0, 0.0}, {-side, 0.0, 0.0}, 100.0};
+        cr_assert_eq(physd_raycast(world, &ray, NULL, hits, 4), 1);
+        cr_assert_float_eq(hits[0].distance, 6.5, 1e-5);
+    }
+    // As a probe it straddles its twin, until it is moved to meet it.
+    PhysdShapeCast cast = {{twins.shape, {2.0, 5.0, 0.0}, QUAT_IDENTITY}, {0.0, -1.0, 0.0}, 100.0};
+    cr_assert_not(cast_first(world, &cast, hits));
+    cast.probe.position.x = -4.0;
+    cr_assert(cast_first(world, &cast, hits));
+    cr_assert_float_eq(hits[0].distance, 4.0, 1e-4);
+    physd_geometry_release(twins.shape.geometry);
+    physd_world_destroy(world);
+}
+
 Test(probe, filters_apply_to_overlaps) {
     PhysdWorld *world = query_world_create(physd_isa_best());
     PhysdCollider boxes[3] = {physd_collider_default(), physd_collider_default(), physd_collider_default()};
