@@ -90,7 +90,7 @@ remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 $(BUILD)/flags: FORCE
 	@pkg-config --exists $(PACKAGES) && test -e $(LLHTTP_SOURCES)/llhttp.c || { \
 		echo 'physd needs $(PACKAGES) and llhttp; `tools/install-packages.sh build` installs them.' >&2; exit 1; }
-	$(call remember,$(COMPILE) $(LDFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))))
+	$(call remember,$(COMPILE) $(LDFLAGS) $(WIDE_CFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))))
 
 $(BUILD)/scene_names: FORCE
 	$(call remember,$(SCENES))
@@ -106,7 +106,7 @@ $(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCES)/%.c $(BUILD)/flags
 define wide_rule
 $$(BUILD)/obj/%.$(1).o: %.wide.c $$(BUILD)/flags
 	@mkdir -p $$(@D)
-	$$(SAY)$$(COMPILE) $$(ISA_FLAGS_$(1)) -DISA_NAME=$(1) -c -o $$@ $$<
+	$$(SAY)$$(COMPILE) $$(ISA_FLAGS_$(1)) $$(WIDE_CFLAGS) -DISA_NAME=$(1) -c -o $$@ $$<
 endef
 $(foreach isa,$(ISAS),$(eval $(call wide_rule,$(isa))))
 

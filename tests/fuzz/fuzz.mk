@@ -3,11 +3,15 @@
 FUZZ_SECONDS ?= 300
 TARGETS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 
+# Clang counts NULL + 0, the end of an empty array, as pointer overflow. The vector kernels read no input and
+# are slow to build with instruments. `make sanitize` checks both.
+FUZZ_CFLAGS := $(SANITIZERS) -fno-sanitize=pointer-overflow -fsanitize=fuzzer-no-link
+
 .PHONY: fuzz
 fuzz:
 	@tools/install-packages.sh build fuzz
 	@+$(SUBMAKE) $(TARGETS:%=run-fuzzer/%) BUILD=$(BUILD)/fuzz CC=clang OPTIMIZE=-O1 \
-		CFLAGS='$(CFLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link' LDFLAGS='$(LDFLAGS) $(SANITIZERS)'
+		CFLAGS='$(CFLAGS) $(FUZZ_CFLAGS)' WIDE_CFLAGS=-fno-sanitize=all LDFLAGS='$(LDFLAGS) $(SANITIZERS)'
 
 .PRECIOUS: $(BUILD)/fuzz_% $(BUILD)/obj/%.o
 $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/%.o $(filter-out %/server/main.o,$(SERVER_OBJECTS)) $(PROTOCOL_OBJECTS) \
