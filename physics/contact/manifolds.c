@@ -92,19 +92,48 @@ static void add_contact(Making *making, const Manifold *manifold, float fraction
     }
 }
 
-// A shape that turns far within the tick can satisfy its points by turning, and go on through. The ball
-// inside it is the same at any angle, so that ball's nearest point joins the manifold, or replaces its last.
-static void add_core_point(const Making *making, Manifold *manifold) {
+// Of the smaller piece, from its origin.
+static Vec3 core_center(const Making *making) {
     const Facing *facing = &making->facing;
     int end = facing->sign > 0.0f;
     Point center =
         making->bodies[end].compound->piece_count == 1 ? making->approach->centers[end] : facing->origin;
+    return quat_unrotate(facing->axes, vec3_from(point_sub(center, facing->origin)));
+}
+
+// A shape that turns far within the tick can satisfy its points by turning, and go on through. Its core is
+// the same at any angle, so the core's nearest point joins the manifold, or replaces its last.
+static void add_core_point(const Making *making, Manifold *manifold) {
     uint32_t index = manifold->count < MANIFOLD_POINTS ? manifold->count++ : MANIFOLD_POINTS - 1;
-    Vec3 from_origin = quat_unrotate(facing->axes, vec3_from(point_sub(center, facing->origin)));
-    Vec3 core = vec3_add_scaled(from_origin, manifold->normal, -CORE_SHARE * facing->small->inner_radius);
+    Vec3 core = vec3_add_scaled(core_center(making), manifold->normal,
+                                -CORE_SHARE * making->facing.small->inner_radius);
     manifold->separations[index] =
         manifold->separations[0] + vec3_dot(manifold->normal, vec3_sub(core, manifold->points[0]));
     manifold->points[index] = core;
+}
+
+// When a long tip has gone through something thin, the shortest way out may be to follow it. The body is
+// sent back to the side that its centre is on.
+static void keep_side(const Making *making, Pose pose, Manifold *manifold) {
+    const Facing *facing = &making->facing;
+    Vec3 center = core_center(making);
+    if (manifold->separations[0] + vec3_dot(manifold->normal, vec3_sub(center, manifold->points[0])) >=
+        0.0f) {
+        return;
+    }
+    Shape dot = {.kind = SHAPE_SPHERE};
+    Pose at_center = {point_offset(pose.position, center), QUAT_IDENTITY};
+    Nearness nearness;
+    if (shapes_distance(facing->large, &dot, &at_center, INFINITY, making->world->runtime.isa, &nearness) &&
+        nearness.distance > 0.0 && vec3_dot(nearness.normal, manifold->normal) < 0.0f) {
+        Vec3 tip = quat_rotate(
+            pose.rotation,
+            shape_support(facing->small, quat_unrotate(pose.rotation, vec3_negate(nearness.normal))));
+        *manifold = (Manifold){nearness.normal,
+                               1,
+                               {tip},
+                               {(float)nearness.distance + vec3_dot(nearness.normal, vec3_sub(tip, center))}};
+    }
 }
 
 static void collide_at(Making *making, float fraction, float margin) {
@@ -123,6 +152,9 @@ static void collide_at(Making *making, float fraction, float margin) {
     } else {
         gap = collide_convex(facing->large, facing->small, &pose, margin, manifolds);
         count = manifolds[0].count > 0;
+        if (count > 0 && gap < -facing->small->inner_radius) {
+            keep_side(making, pose, manifolds);
+        }
     }
     making->gap = float_min(making->gap, fraction > 0.0f ? 0.0f : gap);
     const Motion *motion = making->approach->motions[facing->sign > 0.0f];
