@@ -68,7 +68,7 @@ static bool read_arguments(Job *job) {
     Command command;
     bool valid = command_read(&reader, job->tool, job->tree, &command);
     job->arguments = command.arguments;
-    return valid;
+    return valid && job->arguments;
 }
 
 static CallStatus begin_reading(Call *call) {

@@ -20,7 +20,7 @@ typedef struct JournalEntry {
     const char *name;
     const char *arguments; // JSON on one line, with resolved data and never a path
     size_t arguments_size;
-    uint64_t tick, hash; // of the world once the entry is applied
+    uint64_t tick, hash; // of the world once the entry is applied; an edit with `more` has no hash (0)
     // The entry stands or falls with the next one, as in a batch. The world is already in the state that the
     // group's last entry leaves.
     bool more;

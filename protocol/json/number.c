@@ -133,7 +133,7 @@ static size_t format_real(char *text, double value, int precision) {
         // Many parsers read "-0" as the integer 0, and would hand back other bits.
         return (size_t)(put(end, "0.0", negative ? 3 : 1) - text);
     }
-    Decimal decimal;
+    Decimal decimal = {0};
     if (!shortest_exact(fabs(value), precision, &decimal)) {
         decimal = shortest_by_trial(fabs(value), precision);
     }

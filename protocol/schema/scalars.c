@@ -96,7 +96,7 @@ static bool read_within(Reader *reader, const Field *field, cJSON *json, void *v
         bounded.min = min;
         bounded.max = max;
     }
-    double number;
+    double number = 0;
     if (!schema_read_number(reader, &bounded, json, &number)) {
         return false;
     }

@@ -4,6 +4,7 @@
 
 enum {
     MAX_CALLS = 100000,
+    MAX_TICKS = 1000000,         // the draft holds a journal entry for each
     MAX_RESULT_BYTES = 64 << 20, // a message's limit
 };
 
@@ -21,6 +22,7 @@ static const Field batch_fields[] = {
 
 static bool finish_batch(Reader *reader, void *record) {
     const BatchArguments *batch = record;
+    uint64_t ticks = 0;
     for (uint32_t i = 0; i < batch->calls.count; i++) {
         const Command *command = &((const Subcall *)batch->calls.items)[i].command;
         bool allowed =
@@ -32,8 +34,10 @@ static bool finish_batch(Reader *reader, void *record) {
                                  reader->fault)) {
             return fault_in_item(reader->fault, "calls", i);
         }
+        ticks += command->tool == &sim_step_tool ? sim_step_ticks(command) : 0;
     }
-    return true;
+    return ticks <= MAX_TICKS || fault_set(reader->fault, FAULT_LIMIT, "calls",
+                                           "their steps pass the limit of %d ticks in all", MAX_TICKS);
 }
 
 typedef struct Batch {

@@ -22,6 +22,10 @@ static const Field step_fields[] = {
     {0},
 };
 
+uint32_t sim_step_ticks(const Command *command) {
+    return ((const StepArguments *)command->arguments)->plan.ticks;
+}
+
 static void step_release(void *state) {
     run_free(state);
 }

@@ -23,6 +23,9 @@ extern const Tool sim_try_tool;                                                 
 extern const Tool batch_tool;                                                                  // batch.c
 extern const Tool describe_tool;                                                               // describe.c
 
+// The most ticks that a sim_step runs.
+uint32_t sim_step_ticks(const Command *command);
+
 // Into an open object: `step_ms`, `stages` and `diagnostics` of the world's last tick.
 void step_cost_write(JsonWriter *json, const World *world);
 

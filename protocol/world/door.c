@@ -25,7 +25,8 @@ void world_commit(World *world, JournalEntry *entry) {
         return;
     }
     entry->tick = physd_world_tick(world->physics);
-    bool wanted = world->role == WORLD_DRAFT || world->host->observer_count > 0;
+    // A hash costs what is awake, which a batch must not pay for each of its edits.
+    bool wanted = world->role == WORLD_DRAFT ? entry->kind != JOURNAL_EDIT : world->host->observer_count > 0;
     entry->hash = wanted && !physd_world_is_broken(world->physics) ? physd_world_hash(world->physics) : 0;
     if (world->role == WORLD_DRAFT) {
         buffer_append(&world->held_back, &(HeldEntry){*entry, world->left_edit_mode}, sizeof(HeldEntry));
@@ -182,6 +183,7 @@ bool world_adopt(World *world, World *draft, Fault *fault) {
         next.entry.arguments = held->data + offset + sizeof next;
         offset += sizeof next + next.entry.arguments_size;
         next.entry.more = offset < held->size;
+        next.entry.hash = next.entry.more ? next.entry.hash : physd_world_hash(world->physics);
         world->left_edit_mode = next.left_edit_mode;
         publish(world, &next.entry);
     }

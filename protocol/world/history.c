@@ -244,7 +244,7 @@ void rewind_free(Rewind *rewind) {
 PhysdWorld *history_rebuild(World *world, Moment present) {
     Rewind rewind = {0};
     Fault fault;
-    bool sound = rewind_begin(&rewind, world, present.tick, &fault);
+    bool sound = rewind_begin(&rewind, world, present.tick, &fault) && rewind.scratch;
     while (sound && is_after(present, rewind.moment)) {
         sound = rewind_step(&rewind, &fault);
     }

@@ -107,8 +107,8 @@ bool run_plan_check_names(const RunPlan *plan, const World *world, Fault *fault)
 }
 
 bool run_plan_check_trace(const RunPlan *plan, uint32_t every, uint32_t runs, Fault *fault) {
-    double entries = (double)((plan->ticks + every - 1) / every) * plan->watch.count *
-                     runs; // NOLINT(bugprone-integer-division): rounds up
+    uint32_t samples = (plan->ticks + every - 1) / every;
+    double entries = (double)samples * plan->watch.count * runs;
     return entries <= RUN_MAX_TRACED ||
            fault_set(
                fault, FAULT_LIMIT, "every",

@@ -135,6 +135,15 @@ Test(runs, a_trial_is_checked_and_capped) {
     cr_expect(strcmp(string(late, "results.0.stopped_by"), "time") == 0 && number(late, "not_run") == 1);
 }
 
+Test(runs, a_batch_has_a_limit_on_its_ticks) {
+    Buffer calls = {0};
+    for (int i = 0; i < 100; i++) {
+        buffer_append_text(&calls, "{'tool':'sim_step','arguments':{'ticks':10000}},");
+    }
+    refuse("limit of 1000000 ticks", "batch", "{'calls':[%s{'tool':'sim_step'}]}", buffer_text(&calls));
+    buffer_free(&calls);
+}
+
 Test(runs, a_batch_is_all_or_nothing) {
     load(FALLING_BALL);
     const char *calls =

@@ -35,7 +35,8 @@ static void follow(void *context, World *world, const JournalEntry *entry) {
         story->mirror = world_branch(world, &world->image, WORLD_SCRATCH, &fault);
     } else if (entry->kind == JOURNAL_EDIT || entry->kind == JOURNAL_TICK) {
         story->disagreements += !journal_apply(story->mirror, entry, &fault) ||
-                                physd_world_hash(story->mirror->physics) != entry->hash;
+                                (physd_world_hash(story->mirror->physics) != entry->hash &&
+                                 !(entry->kind == JOURNAL_EDIT && entry->more));
     }
     if (entry->kind == JOURNAL_TICK) {
         story->hashes[entry->tick] = entry->hash;
