@@ -140,3 +140,4 @@ lint/%.c: FORCE
 
 include tools/bench/bench.mk
 include tests/fuzz/fuzz.mk
+include tests/golden/golden.mk
