@@ -70,7 +70,9 @@ static uint32_t take_slot(PhysdWorld *world, const PhysdBodyDef *def, uint32_t c
     uint32_t index = array_take(world, state->bodies, state->spare_bodies);
     Body blank = {.motion = NONE,
                   .generation = reused ? world_body(world, index)->generation % UINT32_MAX + 1 : 1,
-                  .first_ignored = NONE};
+                  .first_ignored = NONE,
+                  .first_joint = NONE,
+                  .first_mover = NONE};
     *world_body(world, index) = body_record(def, compound, &blank);
     return index;
 }

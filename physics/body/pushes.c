@@ -4,6 +4,7 @@
 #include "physics/body/inertia.h"
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
+#include "physics/joints/movers.h"
 
 // In N, N m, N s or N m s: enough to move the heaviest body.
 #define MAX_PUSH 1e30
@@ -15,7 +16,7 @@ static void push_accumulate(const Push *push, const Motion *motion, Vec3 *force,
 }
 
 void pushes_sum(const PhysdWorld *world, uint32_t body, Vec3 *force, Vec3 *torque) {
-    *force = *torque = vec3_splat(0.0f);
+    movers_sum(world, body, force, torque);
     for (uint32_t i = 0; i < world->state.pushes.count; i++) {
         if (world->state.pushes.items[i].body == body) {
             push_accumulate(&world->state.pushes.items[i], world_body_motion(world, body), force, torque);

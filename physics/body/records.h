@@ -17,7 +17,7 @@ typedef struct Body {
     uint32_t motion;   // NONE for a fixed body: a static or bodiless one
     uint32_t compound; // among the world's; NONE in a free slot
     uint32_t generation;
-    uint32_t first_ignored;
+    uint32_t first_ignored, first_joint, first_mover; // of its lists
     float pinned_mass, gravity_scale, linear_damping, angular_damping;
     uint8_t type;  // PhysdBodyType
     uint8_t locks; // a bit for each axis

@@ -5,6 +5,7 @@
 #include "physics/body/sleep.h"
 #include "physics/contact/filter.h"
 #include "physics/contact/pairs.h"
+#include "physics/joints/movers.h"
 #include "physics/world/events.h"
 #include "physics/world/hash.h"
 #include "physics/world/trees.h"
@@ -45,6 +46,11 @@ static Difference difference_of(const PhysdWorld *world, uint32_t index, const P
     };
 }
 
+// What else in the resting hash knows the body by name.
+static uint64_t relations_hash(const PhysdWorld *world, uint32_t index) {
+    return ignored_hash(world, index) + joints_hash(world, index) + movers_hash(world, index);
+}
+
 static void rename_body(PhysdWorld *world, uint32_t index, const char *name) {
     State *state = &world->state;
     Motion *motion = world_body_motion(world, index);
@@ -52,13 +58,13 @@ static void rename_body(PhysdWorld *world, uint32_t index, const char *name) {
     char own[PHYSD_MAX_NAME_BYTES + 1];
     memcpy(own, name, strlen(name) + 1); // it may point into the names, which are about to change
     world_own_definitions(world);
-    state->resting_hash -= ignored_hash(world, index) + (resting ? body_hash(world, index) : 0);
+    state->resting_hash -= relations_hash(world, index) + (resting ? body_hash(world, index) : 0);
     names_clear(&world->escape, &state->body_names, index);
     names_set(&world->escape, &state->body_names, index, own, "body");
     if (motion != NULL) {
         motion->definition_hash = body_definition_hash(world, index);
     }
-    state->resting_hash += ignored_hash(world, index) + (resting ? body_hash(world, index) : 0);
+    state->resting_hash += relations_hash(world, index) + (resting ? body_hash(world, index) : 0);
 }
 
 static bool list_pair(void *context, uint32_t edge) {
@@ -127,6 +133,9 @@ static void redefine(PhysdWorld *world, uint32_t index, const PhysdBodyDef *def,
         *world_body(world, index) = record;
     }
     body_place(world, index, def);
+    if (relocates || difference.redefined) {
+        joints_follow_body(world, index, difference.displaced);
+    }
     body_resume(world, index, difference.sleeps);
     if (relocates) {
         reset_listed_pairs(world);
@@ -210,6 +219,8 @@ static bool remove_body(PhysdWorld *world, const void *arguments, PhysdError *er
     vacate(world, id.index);
     destroy_listed_pairs(world);
     ignored_clear(world, id.index);
+    joints_clear(world, id.index);
+    movers_replace(world, id.index, NULL, 0);
     body_drop_motion(world, id.index);
     names_clear(&world->escape, &world->state.body_names, id.index);
     asset_drop(world, world_body(world, id.index)->compound);

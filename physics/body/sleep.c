@@ -4,6 +4,7 @@
 #include "physics/body/inertia.h"
 #include "physics/body/motion.h"
 #include "physics/contact/pairs.h"
+#include "physics/joints/movers.h"
 #include "physics/world/events.h"
 #include "physics/world/hash.h"
 
@@ -23,11 +24,12 @@ void motion_activate(PhysdWorld *world, uint32_t index) {
     motion->next_asleep = NONE;
     motion->rest_seconds = 0.0f;
     motion->simulated = false;
-    // It may be woken after Advance, and must still feel its weight in that tick.
-    motion->acceleration =
-        motion_unlocked(motion, motion_acceleration(motion, state->settings.gravity, vec3_splat(0.0f)),
-                        LOCK_TRANSLATION_SHIFT);
+    // It may be woken after Advance, and must still feel its weight and its movers in that tick.
+    movers_sum(world, motion->body, &motion->force, &motion->torque);
+    motion->acceleration = motion_unlocked(
+        motion, motion_acceleration(motion, state->settings.gravity, motion->force), LOCK_TRANSLATION_SHIFT);
     pairs_activate(world, motion);
+    joints_stir(world, motion->body);
 }
 
 void motion_deactivate(PhysdWorld *world, uint32_t index) {

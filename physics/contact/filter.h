@@ -13,10 +13,11 @@ static inline bool pieces_collide(const Piece *a, const Piece *b) {
 }
 
 bool bodies_ignore(const PhysdWorld *world, uint32_t a, uint32_t b);
+bool bodies_are_jointed(const PhysdWorld *world, uint32_t a, uint32_t b); // by a joint that keeps them apart
 
 // Whether the user has kept the two apart.
 static inline bool bodies_are_excluded(const PhysdWorld *world, uint32_t a, uint32_t b) {
-    return bodies_ignore(world, a, b);
+    return bodies_ignore(world, a, b) || bodies_are_jointed(world, a, b);
 }
 
 static inline bool bodies_can_press(const PhysdWorld *world, uint32_t a, uint32_t b) {

@@ -5,6 +5,7 @@
 #include "physics/contact/filter.h"
 #include "physics/contact/pairs.h"
 #include "physics/explain/nearness.h"
+#include "physics/joints/movers.h"
 
 // A surface supports a body if its normal opposes the acceleration by more than this cosine.
 #define SUPPORT_COSINE 0.05f
@@ -98,6 +99,7 @@ PhysdStillness physd_why_still(const PhysdWorld *world, PhysdBodyId id, bool ste
         stillness.speed = vec3_length(motion->now.velocity);
         stillness.spin = vec3_length(motion->now.angular_velocity);
     }
+    stillness.joints = joints_count_active(world, id.index) + drives_count(world, id.index);
     if (body->type == PHYSD_BODILESS) {
         stillness.reason = PHYSD_STILL_NO_BODY;
     } else if (!stepping) {

@@ -78,4 +78,7 @@ void groups_build(PhysdWorld *world) {
     uint32_t contact_count = scratch->contact_links.count;
     sort_links(scratch, scratch->contact_links.items, contact_count, LINK_CONTACT,
                array_resize(world, scratch->grouped_contact_links, contact_count));
+    uint32_t joint_count = scratch->joint_links.count;
+    sort_links(scratch, scratch->joint_links.items, joint_count, LINK_JOINT,
+               array_resize(world, scratch->grouped_joint_links, joint_count));
 }

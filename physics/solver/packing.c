@@ -1,6 +1,7 @@
 // Laying a group out for the lanes, and taking the results back.
 #include "physics/body/inertia.h"
 #include "physics/body/motion.h"
+#include "physics/joints/movers.h"
 #include "physics/math/decay.h"
 #include "physics/solver/solver.h"
 
@@ -61,7 +62,7 @@ static uint32_t add_driver(PhysdWorld *world, const Link *link, int end, LinkKin
     return slot;
 }
 
-static void place_link(PhysdWorld *world, LanePlan *plan, const Link *link, LinkKind kind) {
+void plan_place_link(PhysdWorld *world, LanePlan *plan, const Link *link, LinkKind kind) {
     uint32_t lane = plan->count++;
     plan->indices[lane] = link->index;
     for (int end = 0; end < 2; end++) {
@@ -79,7 +80,7 @@ static void place_link(PhysdWorld *world, LanePlan *plan, const Link *link, Link
     }
 }
 
-static void fill_spare_lanes(LanePlan *plan, uint32_t lane_count) {
+void plan_fill_spare_lanes(LanePlan *plan, uint32_t lane_count) {
     for (uint32_t lane = plan->count; lane < lane_count; lane++) {
         plan->indices[lane] = plan->indices[0];
         plan->reads[0][lane] = plan->reads[1][lane] = FIXED_SLOT;
@@ -109,11 +110,11 @@ static void plan_lanes(PhysdWorld *world, const Link *links, const Group *group,
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
         uint8_t color = links[i].color;
         LanePlan *plan = &items[next[color]];
-        place_link(world, plan, &links[i], kind);
+        plan_place_link(world, plan, &links[i], kind);
         next[color] += color == OVERFLOW_COLOR || plan->count == lane_count;
     }
     for (uint32_t i = 0; i < total; i++) {
-        fill_spare_lanes(&items[i], lane_count);
+        plan_fill_spare_lanes(&items[i], lane_count);
     }
 }
 
@@ -147,6 +148,8 @@ static void group_solve(PhysdWorld *world, const Group *group) {
     Substeps substeps = {count, (float)(1.0 / per_second), (float)per_second, group->jointed};
     pack_bodies(world, group->members, substeps.seconds);
     plan_lanes(world, scratch->grouped_contact_links.items, group, LINK_CONTACT, &scratch->contact_plans);
+    joints_plan(world, group);
+    drives_plan(world, group);
     while (scratch->solver_bodies.count % isa_lane_count(world->runtime.isa) != 0) {
         add_slot(world);
     }

@@ -31,6 +31,10 @@ static inline Island *link_island(const Scratch *scratch, const Link *link) {
     return &scratch->islands.items[members[link->ends[link_end_is_dynamic(members, link, 0) ? 0 : 1]].island];
 }
 
+// Gives a link the plan's next lane. Once all are placed, the rest of each plan is made harmless.
+void plan_place_link(PhysdWorld *world, LanePlan *plan, const Link *link, LinkKind kind);
+void plan_fill_spare_lanes(LanePlan *plan, uint32_t lane_count);
+
 // How one group's tick is divided.
 typedef struct Substeps {
     uint32_t count;

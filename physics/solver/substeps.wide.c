@@ -1,4 +1,5 @@
 // One group's tick, as a list of passes.
+#include "physics/joints/movers.h"
 #include "physics/solver/contact_passes.h"
 
 // A contact's spring rings once in this many substeps, and is damped far past critical. Any stiffer than
@@ -91,13 +92,26 @@ static void bounce_and_store(const Lanes *lanes, const State *state, uint32_t *p
     }
 }
 
+// What is solved last holds best, so in every pass drives come before joints, and joints before contacts.
+static void join(PhysdWorld *world, const Substeps *substeps, JointPass pass) {
+    if (substeps->jointed) {
+        drives_pass(world, substeps, pass);
+        ISA_SYMBOL(joints_pass)(world, substeps, pass);
+    }
+}
+
 void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint32_t *pushed) {
     Lanes lanes = lanes_prepare(world, substeps);
+    join(world, substeps, JOINTS_PREPARE);
     for (uint32_t substep = 0; substep < substeps->count; substep++) {
         accelerate(&lanes, substep);
+        join(world, substeps, JOINTS_WARM_START);
+        join(world, substeps, JOINTS_PRESS);
         press(&lanes);
         move(&lanes);
+        join(world, substeps, JOINTS_RELAX);
         relax(&lanes);
     }
+    join(world, substeps, JOINTS_STORE);
     bounce_and_store(&lanes, &world->state, pushed);
 }

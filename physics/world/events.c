@@ -45,6 +45,17 @@ PhysdEvent *event_raise(PhysdWorld *world, PhysdEventType type, uint32_t a, uint
     return &pending->event;
 }
 
+PhysdEvent *event_raise_for_joint(PhysdWorld *world, PhysdEventType type, uint32_t joint, uint32_t a,
+                                  uint32_t b) {
+    PhysdEvent *event = event_raise(world, type, a, b);
+    if (event != NULL) {
+        PendingEvent *pending = &world->scratch.events.items[world->scratch.events.count - 1];
+        pending->key = (uint64_t)type << 56 | (uint64_t)a << 32 | joint;
+        pending->names[2] = keep_name(world, &world->state.joint_names, joint);
+    }
+    return event;
+}
+
 static const char *kept_name(const Scratch *scratch, uint32_t start) {
     return start != NONE ? scratch->event_text.items + start : NULL;
 }

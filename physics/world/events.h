@@ -7,6 +7,10 @@
 // `b` may be NONE. Returns the event, for its details, or NULL when nobody is listening.
 PhysdEvent *event_raise(PhysdWorld *world, PhysdEventType type, uint32_t a, uint32_t b);
 
+// Likewise, about a joint. Such events are ordered by a, then by the joint.
+PhysdEvent *event_raise_for_joint(PhysdWorld *world, PhysdEventType type, uint32_t joint, uint32_t a,
+                                  uint32_t b);
+
 void events_deliver(PhysdWorld *world);
 
 #endif

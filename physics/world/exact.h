@@ -1,5 +1,6 @@
 // The exact state of a world, field by field. Its sections come in this order:
-// the header, the body slots, the motions, the pushes, the targets, and the pairs with their contacts.
+// the header, the body slots, the joints, the motions, the pushes, the targets, and the pairs with their
+// contacts.
 #ifndef PHYSICS_WORLD_EXACT_H
 #define PHYSICS_WORLD_EXACT_H
 

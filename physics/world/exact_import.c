@@ -6,6 +6,7 @@
 #include "physics/body/sleep.h"
 #include "physics/contact/filter.h"
 #include "physics/contact/pairs.h"
+#include "physics/joints/exact.h"
 #include "physics/world/exact.h"
 #include "physics/world/trees.h"
 
@@ -21,7 +22,12 @@ static bool read_slots(PhysdWorld *world, Codec *codec, uint32_t body_count) {
     uint32_t slot_count = codec_count(codec, 0);
     Body *bodies = array_resize(world, state->bodies, slot_count <= PHYSD_MAX_BODIES ? slot_count : 0);
     for (uint32_t i = 0; i < state->bodies.count; i++) {
-        bodies[i] = (Body){.motion = NONE, .compound = NONE, .first_ignored = NONE, .enabled = true};
+        bodies[i] = (Body){.motion = NONE,
+                           .compound = NONE,
+                           .first_ignored = NONE,
+                           .first_joint = NONE,
+                           .first_mover = NONE,
+                           .enabled = true};
         codec_number(codec, bodies[i].generation);
         codec_require(codec, bodies[i].generation > 0);
     }
@@ -196,7 +202,8 @@ static bool read_world(PhysdWorld *world, const void *arguments, PhysdError *err
     import.ids = array_resize(world, world->scratch.imported_ids, rebuilt->bodies.count);
     if (codec_require(codec, rebuilt->spare_bodies.count == 0) &&
         read_slots(world, codec, rebuilt->bodies.count)) {
-        if (!add_bodies(world, &import, error)) {
+        if (!add_bodies(world, &import, error) ||
+            !joints_import(world, codec, import.rebuilt, import.ids, error)) {
             return false;
         }
         read_motions(world, codec);

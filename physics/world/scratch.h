@@ -5,6 +5,7 @@
 #include "physd/observe.h"
 #include "physics/base/names.h"
 #include "physics/contact/records.h"
+#include "physics/joints/records.h"
 #include "physics/solver/records.h"
 #include "physics/spatial/tree.h"
 
@@ -72,16 +73,25 @@ typedef struct Scratch {
     ARRAY(char) body_lanes;
     ARRAY(char) contact_lanes;
     ARRAY(char) impact_lanes;
+
+    ARRAY(Link) joint_links;
+    ARRAY(Link) grouped_joint_links;
+    IndexArray breakable_joints; // among those linked
+    LanePlans joint_plans;
+    ARRAY(char) joint_lanes;
+    ARRAY(Drive) drives;
 } Scratch;
 
-#define SCRATCH_ARRAYS(X)                                                                                  \
-    X(bytes)                                                                                               \
-    X(indices)                                                                                             \
-    X(keyed)                                                                                               \
-    X(listed_names) X(imported_ids) X(events) X(event_text) X(new_fixed_leaves) X(new_moving_leaves)       \
-        X(found_pairs) X(lost_pairs) X(piece_pairs) X(fresh_contacts) X(seam_bodies) X(footings) X(planes) \
-            X(runaways) X(deflected) X(shortenings) X(members) X(islands) X(contact_links)                 \
-                X(grouped_contact_links) X(groups) X(grouped_members) X(solver_bodies) X(solver_traits)    \
-                    X(contact_plans) X(body_lanes) X(contact_lanes) X(impact_lanes)
+#define SCRATCH_ARRAYS(X)                                                                                \
+    X(bytes)                                                                                             \
+    X(indices)                                                                                           \
+    X(keyed)                                                                                             \
+    X(listed_names)                                                                                      \
+    X(imported_ids) X(events) X(event_text) X(new_fixed_leaves) X(new_moving_leaves) X(found_pairs)      \
+        X(lost_pairs) X(piece_pairs) X(fresh_contacts) X(seam_bodies) X(footings) X(planes) X(runaways)  \
+            X(deflected) X(shortenings) X(members) X(islands) X(contact_links) X(grouped_contact_links)  \
+                X(groups) X(grouped_members) X(solver_bodies) X(solver_traits) X(contact_plans)          \
+                    X(body_lanes) X(contact_lanes) X(impact_lanes) X(joint_links) X(grouped_joint_links) \
+                        X(breakable_joints) X(joint_plans) X(joint_lanes) X(drives)
 
 #endif

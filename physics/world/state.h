@@ -7,6 +7,7 @@
 #include "physics/base/names.h"
 #include "physics/body/records.h"
 #include "physics/contact/records.h"
+#include "physics/joints/records.h"
 
 typedef struct WorldTree {
     TreeHeader header;
@@ -19,6 +20,8 @@ typedef struct State {
     uint64_t tick;
     uint64_t resting_hash; // the sum of the hashes of all that is not awake
     PhysdCounts counts;    // those that edits keep; `sleeping` includes the awake
+    PhysdJointCounts joint_counts;
+    bool joints_stirred; // a joint may have one end awake and the other asleep
     size_t asset_bytes;
 
     ARRAY(Body) bodies;
@@ -29,6 +32,11 @@ typedef struct State {
     ARRAY(Asset) assets;
     IndexArray spare_assets;
     Lookup asset_lookup;
+
+    ARRAY(Joint) joints;
+    ARRAY(JointEdges) joint_edges;
+    IndexArray spare_joints;
+    Names joint_names;
 
     WorldTree fixed_tree; // of bodies
 
@@ -44,6 +52,10 @@ typedef struct State {
     IndexArray awake_pairs; // those with an awake end
     ARRAY(Contact) contacts;
     IndexArray spare_contacts;
+    ARRAY(Bond) bonds;               // by joint
+    ARRAY(uint64_t) stirring_joints; // a bit for each joint that may have an awake end
+    ARRAY(Mover) movers;
+    IndexArray spare_movers;
 } State;
 
 // Written by edits of definitions. The assets belong here too, but hold references and so are named apart.
@@ -52,17 +64,21 @@ typedef struct State {
     X(spare_bodies)          \
     NAMES_ARRAYS(X, body_names) X(ignored) X(spare_ignored) X(spare_assets) X(asset_lookup.slots)
 
+// Written by edits of joints.
+#define JOINT_ARRAYS(X) X(joints) X(joint_edges) X(spare_joints) NAMES_ARRAYS(X, joint_names)
+
 // Written when a fixed body comes, goes or moves.
 #define FIXED_ARRAYS(X) X(fixed_tree.nodes) X(fixed_tree.places)
 
 // Written by ticks. Their sizes follow what can move, never what is fixed.
-#define MOVING_ARRAYS(X)                                                                                \
-    X(moving_tree.nodes)                                                                                \
-    X(moving_tree.places)                                                                               \
-    X(motions)                                                                                          \
-    X(spare_motions) X(awake_motions) X(searching_motions) X(pushes) X(targets) X(pairs) X(spare_pairs) \
-        X(awake_pairs) X(contacts) X(spare_contacts)
+#define MOVING_ARRAYS(X)                                                                              \
+    X(moving_tree.nodes)                                                                              \
+    X(moving_tree.places)                                                                             \
+    X(motions)                                                                                        \
+    X(spare_motions)                                                                                  \
+    X(awake_motions) X(searching_motions) X(pushes) X(targets) X(pairs) X(spare_pairs) X(awake_pairs) \
+        X(contacts) X(spare_contacts) X(bonds) X(stirring_joints) X(movers) X(spare_movers)
 
-#define STATE_ARRAYS(X) DEFINITION_ARRAYS(X) FIXED_ARRAYS(X) MOVING_ARRAYS(X) X(assets)
+#define STATE_ARRAYS(X) DEFINITION_ARRAYS(X) JOINT_ARRAYS(X) FIXED_ARRAYS(X) MOVING_ARRAYS(X) X(assets)
 
 #endif

@@ -3,6 +3,7 @@
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
 #include "physics/contact/pairs.h"
+#include "physics/joints/movers.h"
 #include "physics/solver/solver.h"
 
 // Gives the time since the last call to a stage.
@@ -14,8 +15,10 @@ static void charge(PhysdWorld *world, uint64_t *last, PhysdStage stage) {
 }
 
 static void input(PhysdWorld *world, uint64_t *time) {
+    movers_gather(world);
     pushes_gather(world);
     targets_aim(world);
+    joints_spread_waking(world);
     charge(world, time, PHYSD_STAGE_INPUT);
 }
 
@@ -54,6 +57,7 @@ static void react(PhysdWorld *world, uint64_t *time) {
     targets_reach(world);
     pairs_report(world);
     islands_sleep(world);
+    joints_break(world);
     pushes_expire(world);
     runaways_disable(world);
     world->state.tick++;

@@ -80,6 +80,10 @@ void world_own_definitions(PhysdWorld *world) {
     raw_array_release(&shared, assets_release);
 }
 
+void world_own_joints(PhysdWorld *world) {
+    JOINT_ARRAYS(OWN)
+}
+
 void world_own_fixed_tree(PhysdWorld *world) {
     FIXED_ARRAYS(OWN)
 }

@@ -25,6 +25,7 @@ bool world_change(PhysdWorld *world, WorldChange *change, const void *arguments,
 
 // A change calls these before it writes to the other arrays. They move the items.
 void world_own_definitions(PhysdWorld *world);
+void world_own_joints(PhysdWorld *world);
 void world_own_fixed_tree(PhysdWorld *world);
 
 // How many bytes are left of the memory budget, and whether `bytes` more fit.

@@ -1,0 +1,188 @@
+// Which joints a tick solves, and in what order. They are coloured anew in the order of their indices, so
+// the order within an island depends on nothing outside it.
+#include "physics/body/sleep.h"
+#include "physics/joints/bonds.h"
+
+static const Motion *bond_motion(const PhysdWorld *world, const Bond *bond, uint32_t end) {
+    return bond->ends[end].motion != NONE ? world_motion(world, bond->ends[end].motion) : NULL;
+}
+
+// The first stirring joint from `joint` on, or NONE.
+static inline uint32_t next_stirring(const State *state, uint32_t joint) {
+    for (uint32_t word = joint / 64; word < state->stirring_joints.count; word++, joint = 0) {
+        uint64_t bits = state->stirring_joints.items[word] & (UINT64_MAX << joint % 64);
+        if (bits != 0) {
+            return 64 * word + (uint32_t)__builtin_ctzll(bits);
+        }
+    }
+    return NONE;
+}
+
+static void wake_across(PhysdWorld *world, uint32_t joint) {
+    const Bond *bond = joint_bond(world, joint);
+    for (uint32_t end = 0; end < 2 && bond->active; end++) {
+        const Motion *near = bond_motion(world, bond, end);
+        const Motion *far = bond_motion(world, bond, 1 - end);
+        if (near != NULL && far != NULL && near->awake != NONE && far->dynamic && motion_is_asleep(far)) {
+            motion_wake(world, bond->ends[1 - end].motion);
+        }
+    }
+}
+
+// Jointed bodies fall asleep together, but a kinematic body, or one that was put to sleep, does so alone.
+void joints_spread_waking(PhysdWorld *world) {
+    State *state = &world->state;
+    if (!state->joints_stirred) {
+        return;
+    }
+    uint32_t woken = state->awake_motions.count;
+    for (uint32_t joint = next_stirring(state, 0); joint != NONE; joint = next_stirring(state, joint + 1)) {
+        wake_across(world, joint);
+    }
+    for (; woken < state->awake_motions.count; woken++) {
+        EACH_JOINT_EDGE(world, world_awake_motion(world, woken)->body, edge) {
+            wake_across(world, edge >> 1);
+        }
+    }
+    state->joints_stirred = false;
+}
+
+// As a force: what makes the joint yield. Springs and motors are meant to, so only limits count of the axes.
+static float strain_of(const Bond *bond) {
+    const JointLoad *load = &bond->load;
+    float force = vec3_length(load->locked_force);
+    if (bond->pattern == PATTERN_PLAIN_BALL) {
+        return force;
+    }
+    float torque = vec3_length(load->locked_torque);
+    for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
+        float *sum = measure_is_angle(pattern_kind(bond->pattern)->measures[axis]) ? &torque : &force;
+        *sum += fabsf(load->efforts[axis][EFFORT_LOWER] + load->efforts[axis][EFFORT_UPPER]);
+    }
+    return force + torque * bond->leverage;
+}
+
+// Joints are solved in passes of their own, so contacts may use the same colours again.
+static void release_colors(Scratch *scratch) {
+    for (uint32_t i = 0; i < scratch->joint_links.count; i++) {
+        const Link *link = &scratch->joint_links.items[i];
+        for (int end = 0; end < 2; end++) {
+            if (link->ends[end] != NONE) {
+                scratch->members.items[link->ends[end]].colors = 0;
+            }
+        }
+    }
+}
+
+void joints_link(PhysdWorld *world) {
+    State *state = &world->state;
+    Scratch *scratch = &world->scratch;
+    Member *members = scratch->members.items;
+    scratch->joint_links.count = scratch->breakable_joints.count = 0;
+    for (uint32_t joint = next_stirring(state, 0); joint != NONE; joint = next_stirring(state, joint + 1)) {
+        const Bond *bond = joint_bond(world, joint);
+        Link link = {.index = joint, .ends = {NONE, NONE}};
+        for (uint32_t end = 0; end < 2 && bond->active; end++) {
+            const Motion *motion = bond_motion(world, bond, end);
+            link.ends[end] = motion != NULL ? motion->awake : NONE;
+        }
+        if (!link_end_is_dynamic(members, &link, 0) && !link_end_is_dynamic(members, &link, 1)) {
+            if (link.ends[0] == NONE && link.ends[1] == NONE) {
+                state->stirring_joints.items[joint / 64] &= ~(1ull << joint % 64);
+            }
+            continue;
+        }
+        link.force = strain_of(bond);
+        link.color = color_claim(members, &link);
+        *array_push(world, scratch->joint_links) = link;
+        if (bond->breakable) {
+            *array_push(world, scratch->breakable_joints) = joint;
+        }
+    }
+    release_colors(scratch);
+}
+
+static bool is_driving(const PhysdWorld *world, uint32_t joint, uint32_t axis) {
+    const PhysdJointDef *def = joint_def(world, joint);
+    PhysdJointAxis settings = joint_axis_settings(def, axis);
+    const PhysdMotor *motor = &settings.motor;
+    bool able = motor->max_force != 0.0f && motor->speed != 0.0f;
+    if (!able || motor->mode == PHYSD_MOTOR_SPEED) {
+        return able;
+    }
+    double goal =
+        settings.limited ? double_clamp(motor->target, settings.lower, settings.upper) : motor->target;
+    return fabs(goal - joint_bond(world, joint)->load.positions[axis]) > ARRIVAL_TOLERANCE;
+}
+
+void joints_mark_islands(PhysdWorld *world) {
+    const Scratch *scratch = &world->scratch;
+    for (uint32_t i = 0; i < scratch->joint_links.count; i++) {
+        const Link *link = &scratch->joint_links.items[i];
+        Island *island = link_island(scratch, link);
+        unsigned pattern = joint_bond(world, link->index)->pattern;
+        island->jointed = true;
+        for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES && pattern != PATTERN_PLAIN_BALL; axis++) {
+            if (pattern_features(pattern, axis) & FEATURE_MOTOR) {
+                island->restless |= is_driving(world, link->index, axis);
+            }
+        }
+    }
+}
+
+// Lists a group's links in the scratch's indices, by colour and otherwise as they come.
+static const uint32_t *order_by_color(PhysdWorld *world, const Link *links, uint32_t count) {
+    uint32_t next[COLOR_COUNT + 1] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        next[links[i].color + 1]++;
+    }
+    for (int color = 0; color < COLOR_COUNT; color++) {
+        next[color + 1] += next[color];
+    }
+    uint32_t *order = array_resize(world, world->scratch.indices, count);
+    for (uint32_t i = 0; i < count; i++) {
+        order[next[links[i].color]++] = i;
+    }
+    return order;
+}
+
+// The place, among the plans that still have a free lane, of the one for a pattern. Starts one if need be.
+static uint32_t open_plan(PhysdWorld *world, uint16_t pattern) {
+    Scratch *scratch = &world->scratch;
+    uint32_t place = 0;
+    while (place < scratch->keyed.count && scratch->keyed.items[place].key != pattern) {
+        place++;
+    }
+    if (place == scratch->keyed.count) {
+        *array_push(world, scratch->keyed) = (Keyed){.key = pattern, .index = scratch->joint_plans.count};
+        array_push(world, scratch->joint_plans)->count = 0;
+    }
+    return place;
+}
+
+void joints_plan(PhysdWorld *world, const Group *group) {
+    Scratch *scratch = &world->scratch;
+    Span span = group->links[LINK_JOINT];
+    scratch->joint_plans.count = 0;
+    if (span.count == 0) {
+        return;
+    }
+    uint32_t lane_count = isa_lane_count(world->runtime.isa);
+    const Link *links = scratch->grouped_joint_links.items + span.first;
+    const uint32_t *order = order_by_color(world, links, span.count);
+    for (uint32_t i = 0; i < span.count; i++) {
+        const Link *link = &links[order[i]];
+        if (i == 0 || link->color != links[order[i - 1]].color || link->color == OVERFLOW_COLOR) {
+            scratch->keyed.count = 0;
+        }
+        uint32_t place = open_plan(world, joint_bond(world, link->index)->pattern);
+        LanePlan *plan = &scratch->joint_plans.items[scratch->keyed.items[place].index];
+        plan_place_link(world, plan, link, LINK_JOINT);
+        if (plan->count == lane_count) {
+            scratch->keyed.items[place] = scratch->keyed.items[--scratch->keyed.count];
+        }
+    }
+    for (uint32_t i = 0; i < scratch->joint_plans.count; i++) {
+        plan_fill_spare_lanes(&scratch->joint_plans.items[i], lane_count);
+    }
+}
