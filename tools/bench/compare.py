@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the benchmark scenes on physd and on Jolt in turn, and prints the ratios of medians beside the targets."""
+"""Runs the benchmark scenes on physd and on Jolt in turn, and prints ratios of medians and the targets."""
 
 import argparse
 import json
@@ -144,7 +144,8 @@ def main():
     print_table(["Scene", "Figure", "physd", "Jolt", "Ratio", "Floor", "Goal"], compared)
     print_table(
         ["Scene", "Figure", "physd", "Against", "Ratio", "Goal"],
-        [[label, name, number(cost), number(base), f"{cost / base:.2f}×", verdict(cost / base, target, at_most=True)]
+        [[label, name, number(cost), number(base), f"{cost / base:.2f}×",
+          verdict(cost / base, target, at_most=True)]
          for label, name, cost, base, target in own_rows(options, medians)],
     )
 
