@@ -3,6 +3,7 @@
 
 #include "physd/body.h"
 #include "physd/geometry.h"
+#include "physd/joint.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,6 +81,19 @@ static bool bodies_add(PhysdWorld *world, BenchScene scene, PhysdError *error) {
     return added;
 }
 
+static bool chains_join(PhysdWorld *world, BenchScene scene, PhysdError *error) {
+    for (uint32_t i = 0; i < bench_body_count(scene); i++) {
+        PhysdJointDef def = physd_joint_default(PHYSD_JOINT_BALL);
+        def.a = physd_body_from(world, i);
+        def.b = i % BENCH_CHAIN_LINKS ? physd_body_from(world, i - 1) : (PhysdBodyId){0};
+        physd_joint_place(world, &def, bench_link_anchor(i), (PhysdQuat){.w = 1.0f});
+        if (!physd_joints_add(world, &def, 1, NULL, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static BenchWorld *world_wrap(PhysdWorld *world) {
     BenchWorld *bench = world ? malloc(sizeof *bench) : NULL;
     if (!bench) {
@@ -96,12 +110,9 @@ static BenchWorld *world_create(BenchScene scene, const void *runtime) {
     settings.tick_rate = BENCH_TICK_RATE;
     settings.sleep = bench_kinds[scene.kind].sleep;
     PhysdError error;
-    if (scene.kind == BENCH_CHAINS) {
-        fputs("bench: chains needs joints, which this build does not have\n", stderr);
-        return NULL;
-    }
     PhysdWorld *world = physd_world_create(&settings, runtime, &error);
-    if (!world || !bodies_add(world, scene, &error)) {
+    if (!world || !bodies_add(world, scene, &error) ||
+        (scene.kind == BENCH_CHAINS && !chains_join(world, scene, &error))) {
         report(&error);
         physd_world_destroy(world);
         return NULL;

@@ -22,6 +22,7 @@ Test(bench, small_scenes_end_as_they_should) {
     cr_assert_lt(fabs(figure("100", "pyramid:4", "top_down_mm")), 20.0);
     cr_assert_lt(figure("100", "heap:120", "deepest_overlap_mm"), 20.0);
     cr_assert_eq(figure("100", "mixed:30", "lost"), 0);
+    cr_assert_lt(figure("100", "chains:2", "widest_gap_mm"), 50.0);
     cr_assert_eq(figure("1", "fork:20", "awake"), 20);
 }
 
