@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data,
-                           size_t size); // NOLINT(readability-identifier-naming): libFuzzer's
+// NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static inline void fuzz_require(bool holds, const char *claim) {
     if (!holds) {
