@@ -10,6 +10,18 @@
 // An index that refers to nothing.
 #define NONE UINT32_MAX
 
+#define CACHE_LINE 64
+
+// For a function that only prefetches, which gcc would otherwise drop as having no effect.
+#define PREFETCHER static inline __attribute__((always_inline))
+
+// Asks for memory that is about to be used.
+PREFETCHER void prefetch(const void *start, size_t size) {
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)start + offset);
+    }
+}
+
 // Where control goes when the system refuses memory, so that no caller has to check.
 typedef struct Escape {
     jmp_buf target;

@@ -49,7 +49,7 @@ static Quat tumble(const Motion *motion, Vec3 *spin, float seconds) {
 }
 
 // Torque and damping act for half the tick on each side of the tumble.
-static void spin_freely(Motion *motion, float seconds) {
+static Quat spin_freely(Motion *motion, float seconds) {
     Decay decay = decay_over(motion->angular_damping, 0.5f * seconds);
     Vec3 gain = {0};
     if (!vec3_is_zero(motion->torque)) {
@@ -57,17 +57,15 @@ static void spin_freely(Motion *motion, float seconds) {
         gain = vec3_scale(symmetric_apply(&inverse_inertia, motion->torque), decay.first);
     }
     Vec3 spin = vec3_add_scaled(gain, motion->now.angular_velocity, decay.remaining);
-    motion->turn = tumble(motion, &spin, seconds);
+    Quat turn = tumble(motion, &spin, seconds);
     motion->now.angular_velocity = vec3_add_scaled(gain, spin, decay.remaining);
+    return turn;
 }
 
-void motion_fly(Motion *motion, float seconds) {
+Quat motion_fly(Motion *motion, float seconds) {
     Decay decay = decay_over(motion->linear_damping, seconds);
     motion->now.velocity =
         vec3_add_scaled(vec3_scale(motion->now.velocity, decay.remaining), motion->acceleration, decay.first);
-
-    motion->turn = QUAT_IDENTITY;
-    if (!vec3_is_zero(motion->now.angular_velocity) || !vec3_is_zero(motion->torque)) {
-        spin_freely(motion, seconds);
-    }
+    bool spins = !vec3_is_zero(motion->now.angular_velocity) || !vec3_is_zero(motion->torque);
+    return spins ? spin_freely(motion, seconds) : QUAT_IDENTITY;
 }

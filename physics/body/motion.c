@@ -66,6 +66,7 @@ void motions_predict(PhysdWorld *world) {
     const State *state = &world->state;
     float seconds = world_tick_seconds(world);
     for (uint32_t i = 0; i < state->awake_motions.count; i++) {
+        world_prefetch_motion(world, i, 0, offsetof(Motion, local_center));
         Motion *motion = world_awake_motion(world, i);
         Decay decay = decay_over(motion->linear_damping, seconds);
         motion->acceleration =
@@ -96,19 +97,19 @@ void motion_refit(PhysdWorld *world, uint32_t index) {
     }
 }
 
-static bool is_in_range(const Motion *motion) {
+static bool is_in_range(const Motion *motion, Quat turn) {
     return point_within(point_offset(motion->now.pose.position, motion->travel), PHYSD_MAX_COORDINATE) &&
            vec3_within(motion->now.velocity, PHYSD_MAX_SPEED) &&
-           vec3_within(motion->now.angular_velocity, 1e18f) && fabsf(motion->turn.w) <= 2.0f;
+           vec3_within(motion->now.angular_velocity, 1e18f) && fabsf(turn.w) <= 2.0f;
 }
 
 // The body turns about its centre of mass, which is what travels.
-static void carry_out(Motion *motion) {
+static void carry_out(Motion *motion, Quat turn) {
     Pose *pose = &motion->now.pose;
     Vec3 shift = motion->travel;
-    if (!vec3_is_zero(quat_vector(motion->turn))) {
+    if (!vec3_is_zero(quat_vector(turn))) {
         Vec3 old_center = motion->center;
-        pose->rotation = quat_normalize(quat_mul(motion->turn, pose->rotation));
+        pose->rotation = quat_normalize(quat_mul(turn, pose->rotation));
         motion_orient(motion);
         shift = vec3_add(shift, vec3_sub(old_center, motion->center));
         float spin = vec3_largest(vec3_abs(motion->now.angular_velocity));
@@ -127,13 +128,12 @@ void motions_integrate(PhysdWorld *world) {
     for (uint32_t i = 0; i < state->awake_motions.count; i++) {
         uint32_t index = state->awake_motions.items[i];
         Motion *motion = world_motion(world, index);
-        if (!motion->solved) {
-            motion_fly(motion, seconds);
-            world->cost.free_bodies++;
-        }
+        world_prefetch_motion(world, i, 0, sizeof(Motion));
+        Quat turn = motion->solved ? world->scratch.members.items[i].turn : motion_fly(motion, seconds);
+        world->cost.free_bodies += !motion->solved;
         motion->simulated = true;
-        if (is_in_range(motion)) {
-            carry_out(motion);
+        if (is_in_range(motion, turn)) {
+            carry_out(motion, turn);
             motion_refit(world, index);
         } else {
             motion->travel = motion->now.velocity = motion->now.angular_velocity = vec3_splat(0.0f);

@@ -73,8 +73,8 @@ void motions_predict(PhysdWorld *world);
 void motions_sweep(PhysdWorld *world);
 void motions_integrate(PhysdWorld *world);
 
-// The turn and the velocities after a tick in which no constraint acted.
-void motion_fly(Motion *motion, float seconds);
+// Sets the velocities after a tick in which no constraint acted, and returns the turn.
+Quat motion_fly(Motion *motion, float seconds);
 
 // React.
 void targets_reach(PhysdWorld *world);

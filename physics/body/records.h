@@ -2,6 +2,7 @@
 #ifndef PHYSICS_BODY_RECORDS_H
 #define PHYSICS_BODY_RECORDS_H
 
+#include "physics/base/array.h"
 #include "physics/geometry/compound.h"
 
 enum {
@@ -30,45 +31,44 @@ typedef struct Kinematics {
     Vec3 velocity, angular_velocity;
 } Kinematics;
 
-// A dynamic or kinematic body, with what the tick needs of its definition close at hand.
+// A dynamic or kinematic body, with what the tick needs of its definition close at hand. Each paragraph is a
+// cache line, so that a stage loads only those that it uses.
 typedef struct Motion {
-    _Alignas(64) Kinematics now;
+    _Alignas(CACHE_LINE) Kinematics now;
 
-    // Set anew by each tick that finds the body awake, and zero while it sleeps.
-    Vec3 travel;      // of the centre of mass over this tick: predicted, then solved
+    Vec3 travel;      // of the centre of mass over this tick: predicted, then solved; zero asleep
     float turn_reach; // how far turning can bring the outline in this tick
-
-    Vec3 center;       // of mass, from the origin, along world axes
-    float margin;      // contacts are made this far ahead of touching
-    float turn_radius; // as in Compound
-    float outer_radius, inner_radius;
-    uint32_t body;       // NONE in a free slot
-    uint32_t awake;      // its place in the world's list of awake motions, or NONE
-    uint32_t first_edge; // of its list of pairs
-    float inverse_mass;  // 0 unless forces can move it
+    Vec3 center;      // of mass, from the origin, along world axes
+    float margin;     // contacts are made this far ahead of touching
+    float turn_radius, outer_radius; // as in Compound
+    float inverse_mass;              // 0 unless forces can move it
+    uint32_t body;                   // NONE in a free slot
+    uint32_t awake;                  // its place in the world's list of awake motions, or NONE
+    uint32_t first_edge;             // of its list of pairs
     uint8_t locks, tier;
     bool dynamic, ccd, can_sleep;
     bool searching; // its pairs must be looked for again
     bool simulated; // the last tick moved it, and it has not been woken or placed since
     bool solved;    // constraints changed its path in the last tick
 
-    Bounds extent;   // of the colliders, from the origin, along world axes
-    Bounds fat;      // in the world: its leaf in the tree
-    float tier_hold; // how much longer it keeps its tier without need, s
+    Bounds extent; // of the colliders, from the origin, along world axes
+    Bounds fat;    // in the world: its leaf in the tree
+    uint64_t definition_hash;
     float rest_seconds;
     float last_speed; // of the outline, in the tick before
-    uint64_t definition_hash;
 
     Vec3 acceleration;  // of this tick, from gravity and forces
     Vec3 force, torque; // gathered for this tick
+    float gravity_scale, linear_damping, angular_damping;
+    float inner_radius;
+    float tier_hold;      // how much longer it keeps its tier without need, s
+    uint32_t next_asleep; // a sleeping island is a ring; NONE when awake or disabled
+    uint32_t target;      // its place among the world's targets, or NONE
+
     Vec3 local_center;
     Vec3 inverse_inertia; // principal
     Quat inertia_axes;
-    Quat turn;                     // over this tick, once it is solved
     Vec3 local_middle, local_half; // the box around the colliders, in the body's frame
-    float gravity_scale, linear_damping, angular_damping;
-    uint32_t next_asleep; // a sleeping island is a ring; NONE when awake or disabled
-    uint32_t target;      // its place among the world's targets, or NONE
 } Motion;
 
 // A force that lasts for some ticks.

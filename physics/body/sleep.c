@@ -141,6 +141,7 @@ void islands_sleep(PhysdWorld *world) {
     float seconds = world_tick_seconds(world);
     bool may_sleep = world->state.settings.sleep;
     for (uint32_t i = 0; may_sleep && i < scratch->members.count; i++) {
+        world_prefetch_motion(world, i, 0, offsetof(Motion, local_center));
         if (members[i].dynamic && !has_rested(world_awake_motion(world, i), seconds)) {
             scratch->islands.items[members[i].island].restless = true;
         }

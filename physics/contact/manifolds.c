@@ -54,7 +54,6 @@ static void mix_materials(Contact *contact, const Piece *a, const Piece *b) {
     contact->friction_static = sqrtf(a->friction_static * b->friction_static);
     contact->friction_kinetic = sqrtf(a->friction_kinetic * b->friction_kinetic);
     contact->restitution = float_max(a->restitution, b->restitution);
-    contact->can_touch = a->can_touch && b->can_touch;
 }
 
 // The manifold was made with the bodies moved on by `fraction` of their travel.
@@ -273,6 +272,7 @@ static void inherit(Contact *fresh, Contact *old) {
     fresh->friction_force = old->friction_force;
     fresh->twist_torque = old->twist_torque;
     fresh->color = old->color;
+    fresh->touching = old->touching;
     old->count = 0;
 }
 

@@ -1,6 +1,7 @@
 // The narrow phase. A pair is collided only when it has to be: one that was well apart is skipped until it
 // could have closed the gap, and one that has barely moved keeps its contacts (recycling, as in Box3D).
 #include "physics/body/sleep.h"
+#include "physics/contact/links.h"
 #include "physics/contact/manifolds.h"
 #include "physics/contact/pairs.h"
 
@@ -17,22 +18,25 @@ typedef struct Drift {
     float distance; // the most that any part of an outline has
 } Drift;
 
-static Approach approach_of(const PhysdWorld *world, const Pair *pair) {
-    Approach approach = {.margin = INFINITY};
+static void approach_measure(Approach *approach, const PhysdWorld *world, const Pair *pair) {
+    Vec3 travel = {0};
+    approach->turn_reach = 0.0f;
+    approach->margin = INFINITY;
     for (int end = 0; end < 2; end++) {
         if (pair->motions[end] == NONE) {
-            approach.centers[end] = world_body(world, pair->bodies[end])->pose.position;
+            approach->motions[end] = NULL;
+            approach->centers[end] = world_body(world, pair->bodies[end])->pose.position;
             continue;
         }
         const Motion *motion = world_motion(world, pair->motions[end]);
-        approach.motions[end] = motion;
-        approach.centers[end] = point_offset(motion->now.pose.position, motion->center);
-        approach.travel = end == 0 ? vec3_negate(motion->travel) : vec3_add(approach.travel, motion->travel);
-        approach.turn_reach += motion->turn_reach;
-        approach.margin = float_min(approach.margin, motion->margin);
+        approach->motions[end] = motion;
+        approach->centers[end] = point_offset(motion->now.pose.position, motion->center);
+        travel = end == 0 ? vec3_negate(motion->travel) : vec3_add(travel, motion->travel);
+        approach->turn_reach += motion->turn_reach;
+        approach->margin = float_min(approach->margin, motion->margin);
     }
-    approach.distance = vec3_length(approach.travel);
-    return approach;
+    approach->travel = travel;
+    approach->distance = vec3_length(travel);
 }
 
 static Drift drift_of(const Pair *pair, const Approach *approach) {
@@ -110,10 +114,15 @@ static void collide_anew(PhysdWorld *world, uint32_t index, const Approach *appr
     }
     pair->stale = false;
     world->cost.pairs_collided++;
+    contacts_inherit(world, pair);
+    bool touches_on = scratch->fresh_contacts.count == 1 && scratch->fresh_contacts.items[0].touching &&
+                      scratch->piece_pairs.count == 1 && pair->meeting == (MEETING_CONTACT | MEETING_TOUCH);
+    if (pair->meeting != 0 && !touches_on) {
+        *array_push(world, world->scratch.changed_pairs) = index;
+    }
     if (scratch->fresh_contacts.count == 0 && pair->first_contact == NONE) {
         return;
     }
-    contacts_inherit(world, pair);
     pair_set_contacts(world, index, scratch->fresh_contacts.items, scratch->fresh_contacts.count);
     if (scratch->fresh_contacts.count > 0) {
         bool at_point = scratch->fresh_contacts.items[0].count == 1;
@@ -123,22 +132,56 @@ static void collide_anew(PhysdWorld *world, uint32_t index, const Approach *appr
     }
 }
 
+// In two steps, because a pair says where its bodies and contacts are.
+PREFETCHER void prefetch_pairs(const PhysdWorld *world, uint32_t place) {
+    const IndexArray *awake = &world->state.awake_pairs;
+    if (place + 2 * PREFETCH_AHEAD >= awake->count) {
+        return;
+    }
+    prefetch(world_pair(world, awake->items[place + 2 * PREFETCH_AHEAD]), sizeof(Pair));
+    const Pair *pair = world_pair(world, awake->items[place + PREFETCH_AHEAD]);
+    for (int end = 0; end < 2; end++) {
+        prefetch(
+            world_motion(world, pair->motions[end] != NONE ? pair->motions[end] : pair->motions[1 - end]),
+            offsetof(Motion, extent));
+    }
+    if (pair->first_contact != NONE) {
+        prefetch(world_contact(world, pair->first_contact), sizeof(Contact));
+    }
+}
+
+static void link_contacts(PhysdWorld *world, const Pair *pair, const Approach *approach) {
+    for (int end = 0; end < 2; end++) {
+        const Motion *motion = approach->motions[end];
+        if (motion != NULL && motion->awake == NONE && motion->dynamic) {
+            motion_wake(world, pair->motions[end]);
+        }
+    }
+    for (uint32_t index = pair->first_contact; index != NONE; index = world_contact(world, index)->next) {
+        contact_link(world, index, approach->motions);
+    }
+}
+
 // Waking an island adds its pairs to the end of the list, so they are reached in the same pass.
 void pairs_collide(PhysdWorld *world) {
     const State *state = &world->state;
-    world->scratch.seam_bodies.count = 0;
+    Scratch *scratch = &world->scratch;
+    scratch->contact_links.count = scratch->seam_bodies.count = scratch->sensing_pairs.count =
+        scratch->changed_pairs.count = 0;
     for (uint32_t i = 0; i < state->awake_pairs.count; i++) {
+        prefetch_pairs(world, i);
         uint32_t index = state->awake_pairs.items[i];
         const Pair *pair = world_pair(world, index);
-        Approach approach = approach_of(world, pair);
+        Approach approach;
+        approach_measure(&approach, world, pair);
         if (!keeps_contacts(world, pair, &approach)) {
             collide_anew(world, index, &approach);
         }
-        for (int end = 0; end < 2 && pair->first_contact != NONE; end++) {
-            const Motion *motion = approach.motions[end];
-            if (motion != NULL && motion->awake == NONE && motion->dynamic) {
-                motion_wake(world, pair->motions[end]);
-            }
+        if (pair->first_contact != NONE) {
+            link_contacts(world, pair, &approach);
+        }
+        if (pair->sensing) {
+            *array_push(world, scratch->sensing_pairs) = index;
         }
     }
 }

@@ -60,13 +60,4 @@ void pairs_report(PhysdWorld *world);
 // Raises the events for a change in what the two are doing.
 void pair_set_meeting(PhysdWorld *world, Pair *pair, uint8_t meeting);
 
-// Surfaces within this, in m, touch. They go on touching until a few times as far, so events do not flicker.
-#define TOUCH_SLOP 1e-3f
-#define RELEASE_SLOP 4e-3f
-
-static inline bool contact_touches(const Contact *contact, const Pair *pair) {
-    return contact->impulse > 0.0f ||
-           contact->nearest <= (pair->meeting & MEETING_CONTACT ? RELEASE_SLOP : TOUCH_SLOP);
-}
-
 #endif

@@ -34,6 +34,10 @@ typedef enum PairMeeting {
 
 #define UNCOLORED UINT8_MAX
 
+// Surfaces within this, in m, touch. They go on touching until a few times as far, so events do not flicker.
+#define TOUCH_SLOP 1e-3f
+#define RELEASE_SLOP 4e-3f
+
 // One plane of contact, along world axes.
 typedef struct Contact {
     _Alignas(64) Vec3 normal; // from end 0 to end 1
@@ -49,14 +53,13 @@ typedef struct Contact {
     float restitution;
     float approach_speed; // at the start of the last tick
     float nearest;        // the least separation at the end of it
-    float impulse;        // the sum of its impulses
+    uint8_t count, color;
+    uint8_t points_end; // whose surface the points lie on
+    bool touching;
 
     float made_separations[MANIFOLD_POINTS]; // when the contact was made
     uint32_t pieces[2];
     uint32_t pair, next; // and the next contact of that pair
-    uint8_t count, color;
-    uint8_t points_end; // whose surface the points lie on
-    bool can_touch;
 } Contact;
 
 // A separation, in m, that no body can close in a tick.
@@ -64,6 +67,10 @@ typedef struct Contact {
 
 static inline Vec3 contact_point(const Contact *contact, uint32_t point) {
     return vec3(contact->x[point], contact->y[point], contact->z[point]);
+}
+
+static inline float contact_impulse(const Contact *contact) {
+    return (contact->impulses[0] + contact->impulses[1]) + (contact->impulses[2] + contact->impulses[3]);
 }
 
 static inline float contact_least_separation(const Contact *contact) {

@@ -125,6 +125,7 @@ static void drop_ghosts(PhysdWorld *world, Pair *pair) {
         Contact *contact = world_contact(world, *link);
         if (contact->count == 0) {
             *array_push(world, world->state.spare_contacts) = *link;
+            *array_push(world, world->scratch.changed_pairs) = contact->pair;
             *link = contact->next;
             pair->stale = true; // the plane that hid it may be gone by the next tick
         } else {
@@ -165,12 +166,27 @@ static void mend_body(PhysdWorld *world, uint32_t body) {
     }
 }
 
+static void unlink_ghosts(PhysdWorld *world) {
+    Scratch *scratch = &world->scratch;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < scratch->contact_links.count; i++) {
+        if (world_contact(world, scratch->contact_links.items[i].index)->count > 0) {
+            scratch->contact_links.items[kept++] = scratch->contact_links.items[i];
+        }
+    }
+    scratch->contact_links.count = kept;
+}
+
 void contacts_mend_seams(PhysdWorld *world) {
     Scratch *scratch = &world->scratch;
+    uint32_t spare_before = world->state.spare_contacts.count;
     array_sort(scratch->seam_bodies, compare_indices);
     for (uint32_t i = 0; i < scratch->seam_bodies.count; i++) {
         if (i == 0 || scratch->seam_bodies.items[i] != scratch->seam_bodies.items[i - 1]) {
             mend_body(world, scratch->seam_bodies.items[i]);
         }
+    }
+    if (world->state.spare_contacts.count != spare_before) {
+        unlink_ghosts(world);
     }
 }

@@ -63,9 +63,9 @@ static void describe_impact(const PhysdWorld *world, const Pair *pair, PhysdEven
     const Contact *hardest = NULL;
     for (uint32_t index = pair->first_contact; index != NONE; index = world_contact(world, index)->next) {
         const Contact *contact = world_contact(world, index);
-        event->impulse += contact->impulse;
+        event->impulse += contact_impulse(contact);
         event->speed = float_max(event->speed, contact->approach_speed);
-        if (contact_touches(contact, pair) && (hardest == NULL || contact->impulse > hardest->impulse)) {
+        if (contact->touching && (hardest == NULL || contact_impulse(contact) > contact_impulse(hardest))) {
             hardest = contact;
         }
     }
@@ -74,9 +74,9 @@ static void describe_impact(const PhysdWorld *world, const Pair *pair, PhysdEven
         return;
     }
     Vec3 arm = contact_point(hardest, 0);
-    for (uint32_t i = 1; i < hardest->count && hardest->impulse > 0.0f; i++) {
+    for (uint32_t i = 1; i < hardest->count && contact_impulse(hardest) > 0.0f; i++) {
         arm = vec3_add_scaled(arm, vec3_sub(contact_point(hardest, i), contact_point(hardest, 0)),
-                              hardest->impulses[i] / hardest->impulse);
+                              hardest->impulses[i] / contact_impulse(hardest));
     }
     event->point = point_offset(event->point, arm);
     event->normal = pair->bodies[0] < pair->bodies[1] ? hardest->normal : vec3_negate(hardest->normal);
@@ -103,19 +103,30 @@ void pair_set_meeting(PhysdWorld *world, Pair *pair, uint8_t meeting) {
     }
 }
 
-void pairs_report(PhysdWorld *world) {
-    const State *state = &world->state;
-    for (uint32_t i = 0; i < state->awake_pairs.count; i++) {
-        Pair *pair = world_pair(world, state->awake_pairs.items[i]);
-        uint8_t meeting = pair->sensing ? sense(world, pair) : 0;
-        for (uint32_t index = pair->first_contact; index != NONE; index = world_contact(world, index)->next) {
-            const Contact *contact = world_contact(world, index);
-            if (contact_touches(contact, pair)) {
-                meeting |= contact->can_touch ? MEETING_CONTACT | MEETING_TOUCH : MEETING_CONTACT;
-            }
+static uint8_t pressing(const PhysdWorld *world, const Pair *pair) {
+    uint8_t meeting = 0;
+    for (uint32_t index = pair->first_contact; index != NONE; index = world_contact(world, index)->next) {
+        const Contact *contact = world_contact(world, index);
+        if (contact->touching) {
+            bool reports =
+                world_body_compound(world, pair->bodies[0])->pieces[contact->pieces[0]].can_touch &&
+                world_body_compound(world, pair->bodies[1])->pieces[contact->pieces[1]].can_touch;
+            meeting |= reports ? MEETING_CONTACT | MEETING_TOUCH : MEETING_CONTACT;
         }
-        if (meeting != pair->meeting) {
-            pair_set_meeting(world, pair, meeting);
+    }
+    return meeting;
+}
+
+void pairs_report(PhysdWorld *world) {
+    const Scratch *scratch = &world->scratch;
+    for (uint32_t i = 0; i < scratch->sensing_pairs.count; i++) {
+        Pair *pair = world_pair(world, scratch->sensing_pairs.items[i]);
+        pair_set_meeting(world, pair, sense(world, pair) | pressing(world, pair));
+    }
+    for (uint32_t i = 0; i < scratch->changed_pairs.count; i++) {
+        Pair *pair = world_pair(world, scratch->changed_pairs.items[i]);
+        if (!pair->sensing) {
+            pair_set_meeting(world, pair, pressing(world, pair));
         }
     }
 }

@@ -21,7 +21,7 @@ static PhysdContact describe_contact(const PhysdWorld *world, uint32_t edge, con
             world_body_compound(world, pair->bodies[1 - end])->pieces[contact->pieces[1 - end]].collider,
         .normal = end == 1 ? contact->normal : vec3_sub(vec3_splat(0.0f), contact->normal),
         .penetration = 0.0f - contact->nearest,
-        .impulse = contact->impulse,
+        .impulse = contact_impulse(contact),
     };
     // The tick closed the deepest point's gap by this much, and the others' about as far.
     float deepest = contact_least_separation(contact);
@@ -42,8 +42,7 @@ static bool list_contacts(void *context, uint32_t edge) {
     for (uint32_t index = pair->first_contact; index != NONE;
          index = world_contact(listing->world, index)->next) {
         const Contact *contact = world_contact(listing->world, index);
-        if ((pair->meeting & MEETING_CONTACT) && contact_touches(contact, pair) &&
-            listing->count++ < listing->capacity) {
+        if (contact->touching && listing->count++ < listing->capacity) {
             listing->contacts[listing->count - 1] = describe_contact(listing->world, edge, contact);
         }
     }

@@ -275,8 +275,21 @@ LANES_INLINE void contact_prepare(ContactLanes *contact, ImpactLanes *impact, co
     contact->friction.impulse = vec3s_scale(force, to_impulse);
 }
 
+// Spare lanes name a real contact, so only the used ones may be written.
+LANES_INLINE void contact_store_row(Contact *contacts, const LanePlan *plan, size_t offset, Row row) {
+    if (plan->count == LANE_COUNT) {
+        lanes_scatter(LANE_RECORDS(contacts, plan->indices), offset, row);
+        return;
+    }
+    for (uint32_t lane = 0; lane < plan->count; lane++) {
+        float values[ROW_FLOATS] = {row.at[0][lane], row.at[1][lane], row.at[2][lane], row.at[3][lane]};
+        memcpy((char *)&contacts[plan->indices[lane]] + offset, values, sizeof values);
+    }
+}
+
 LANES_INLINE void contact_store(const ContactLanes *contact, const ImpactLanes *impact, const LanePlan *plan,
-                                Contact *contacts, float per_second) {
+                                PhysdWorld *world, float per_second) {
+    Contact *contacts = world->state.contacts.items;
     Floats to_force = impact->unit * per_second;
     Vec3s friction = vec3s_scale(contact->friction.impulse, to_force);
     Row forces;
@@ -289,20 +302,21 @@ LANES_INLINE void contact_store(const ContactLanes *contact, const ImpactLanes *
     }
     Vec3s sliding =
         vec3s_add_scaled(vec3s_scale(contact->tangent_1, friction.x), contact->tangent_2, friction.y);
-    Row rows[] = {
-        forces,
-        row_of(sliding, friction.z * contact->friction.radius),
-        impulses,
-        {{impact->restitution, fastest, points_least(contact->separation), points_sum(impulses.at)}}};
+    contact_store_row(contacts, plan, offsetof(Contact, forces), forces);
+    contact_store_row(contacts, plan, offsetof(Contact, friction_force),
+                      row_of(sliding, friction.z * contact->friction.radius));
+    contact_store_row(contacts, plan, offsetof(Contact, impulses), impulses);
 
-    // Spare lanes name a real contact, so only the used ones may be written.
-    for (size_t row = 0; row < sizeof rows / sizeof rows[0]; row++) {
-        lanes_transpose(rows[row].at);
-        for (uint32_t lane = 0; lane < plan->count; lane++) {
-            char *target =
-                (char *)&contacts[plan->indices[lane]] + offsetof(Contact, forces) + row * ROW_BYTES;
-            memcpy(target, (const char *)&rows[row].at[lane % ROW_FLOATS] + lane / ROW_FLOATS * ROW_BYTES,
-                   ROW_BYTES);
+    Floats nearest = points_least(contact->separation);
+    Floats gap =
+        lanes_where(points_sum(impulses.at) <= 0.0f, nearest); // none for one that carried an impulse
+    for (uint32_t lane = 0; lane < plan->count; lane++) {
+        Contact *stored = &contacts[plan->indices[lane]];
+        stored->approach_speed = fastest[lane];
+        stored->nearest = nearest[lane];
+        if (stored->touching != (gap[lane] <= (stored->touching ? RELEASE_SLOP : TOUCH_SLOP))) {
+            stored->touching = !stored->touching;
+            *array_push(world, world->scratch.changed_pairs) = stored->pair;
         }
     }
 }

@@ -135,7 +135,7 @@ static void unpack_bodies(PhysdWorld *world, const Group *group, const uint32_t 
             *array_push(world, scratch->deflected) = world->state.awake_motions.items[member];
         }
         motion->travel = body->shift;
-        motion->turn = body->turn;
+        scratch->members.items[member].turn = body->turn;
         motion->now.velocity = body->velocity;
         motion->now.angular_velocity = body->angular_velocity;
     }

@@ -19,7 +19,9 @@ typedef struct Member {
     uint32_t island; // NONE for a kinematic body
     uint32_t slot;   // among its group's solver bodies
     float inverse_mass;
-    bool dynamic;
+    Quat turn; // over this tick, once it is solved
+    uint8_t tier;
+    bool dynamic, fast;
 } Member;
 
 typedef enum LinkKind { LINK_CONTACT, LINK_JOINT, LINK_KINDS } LinkKind;

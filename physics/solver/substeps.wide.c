@@ -18,6 +18,13 @@ typedef struct Lanes {
     uint32_t contact_count;
 } Lanes;
 
+PREFETCHER void prefetch_contacts(const Lanes *lanes, const State *state, size_t plan, size_t offset) {
+    for (int lane = 0; plan < lanes->contact_count && lane < LANE_COUNT; lane++) {
+        prefetch((const char *)&state->contacts.items[lanes->plans[plan].indices[lane]] + offset,
+                 sizeof(Contact) - offset);
+    }
+}
+
 static Lanes lanes_prepare(PhysdWorld *world, const Substeps *substeps) {
     Scratch *scratch = &world->scratch;
     Lanes lanes = {.substeps = substeps,
@@ -36,6 +43,7 @@ static Lanes lanes_prepare(PhysdWorld *world, const Substeps *substeps) {
                            substeps->seconds);
     }
     for (size_t i = 0; i < lanes.contact_count; i++) {
+        prefetch_contacts(&lanes, &world->state, i + 1, 0);
         contact_prepare(&lanes.contacts[i], &lanes.impacts[i], &lanes.plans[i], world, substeps->seconds);
     }
     return lanes;
@@ -78,11 +86,13 @@ static void relax(const Lanes *lanes) {
     }
 }
 
-static void bounce_and_store(const Lanes *lanes, const State *state, uint32_t *pushed) {
+static void bounce_and_store(const Lanes *lanes, PhysdWorld *world, uint32_t *pushed) {
+    const State *state = &world->state;
     for (size_t i = 0; i < lanes->contact_count; i++) {
+        prefetch_contacts(lanes, state, i + 2, offsetof(Contact, z));
         contact_bounce(&lanes->contacts[i], &lanes->impacts[i], &lanes->plans[i], lanes->slots,
                        state->settings.restitution_threshold);
-        contact_store(&lanes->contacts[i], &lanes->impacts[i], &lanes->plans[i], state->contacts.items,
+        contact_store(&lanes->contacts[i], &lanes->impacts[i], &lanes->plans[i], world,
                       lanes->substeps->per_second);
     }
     for (size_t i = 0; i < lanes->body_count; i++) {
@@ -113,5 +123,5 @@ void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint3
         relax(&lanes);
     }
     join(world, substeps, JOINTS_STORE);
-    bounce_and_store(&lanes, &world->state, pushed);
+    bounce_and_store(&lanes, world, pushed);
 }

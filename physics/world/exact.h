@@ -58,12 +58,13 @@ static inline void exact_pair(Codec *codec, Pair *pair) {
 }
 
 static inline void exact_contact(Codec *codec, Contact *contact) {
-    codec_floats(codec, contact, offsetof(Contact, pieces)); // floats alone, with no padding
+    codec_floats(codec, contact, offsetof(Contact, count)); // floats alone, with no padding
+    codec_float_field(codec, contact->made_separations);
     codec_number(codec, contact->pieces);
     codec_number(codec, contact->count);
     codec_number(codec, contact->color);
     codec_number(codec, contact->points_end);
-    codec_bool(codec, &contact->can_touch);
+    codec_bool(codec, &contact->touching);
 }
 
 #endif

@@ -53,6 +53,7 @@ uint64_t physd_world_hash(const PhysdWorld *world) {
     const State *state = &world->state;
     uint64_t sum = state->resting_hash;
     for (uint32_t i = 0; i < state->awake_motions.count; i++) {
+        world_prefetch_motion(world, i, 0, offsetof(Motion, acceleration));
         sum += motion_hash(world_awake_motion(world, i), false);
     }
     for (uint32_t i = 0; i < state->pushes.count; i++) {

@@ -45,6 +45,17 @@ static inline Motion *world_motion(const PhysdWorld *world, uint32_t motion) {
 static inline Motion *world_awake_motion(const PhysdWorld *world, uint32_t place) {
     return world_motion(world, world->state.awake_motions.items[place]);
 }
+// How many items ahead of its use a loop asks for memory.
+#define PREFETCH_AHEAD 8
+
+// For a loop that is at `place` among the awake motions, and uses this part of each.
+PREFETCHER void world_prefetch_motion(const PhysdWorld *world, uint32_t place, size_t offset,
+                                         size_t size) {
+    if (place + PREFETCH_AHEAD < world->state.awake_motions.count) {
+        prefetch((const char *)world_awake_motion(world, place + PREFETCH_AHEAD) + offset, size);
+    }
+}
+
 static inline Pair *world_pair(const PhysdWorld *world, uint32_t pair) {
     return &world->state.pairs.items[pair];
 }
