@@ -145,6 +145,10 @@ bool world_check_room(const PhysdWorld *world, size_t bytes, PhysdError *error) 
                      world->runtime.memory_budget, physd_world_memory(world, NULL), bytes);
 }
 
+uint32_t physd_world_body_count(const PhysdWorld *world) {
+    return world->state.counts.bodies;
+}
+
 PhysdCounts physd_world_counts(const PhysdWorld *world) {
     const State *state = &world->state;
     PhysdCounts counts = state->counts;

@@ -71,11 +71,27 @@ static bool read_arguments(Job *job) {
     return valid && job->arguments;
 }
 
+// Every tool accepts `key`. It says who is calling, so it is no part of the command or of the journal.
+static bool take_key(Call *call) {
+    Job *job = &call->job;
+    cJSON *key = cJSON_IsObject(job->tree) ? cJSON_GetObjectItem(job->tree, "key") : NULL;
+    if (!key || field_find(job->tool->arguments->fields, "key", NULL)) {
+        return true;
+    }
+    Reader reader = job_reader(job);
+    return schema_keep_tree(&reader, cJSON_DetachItemViaPointer(job->tree, key)) &&
+           (schema_read(&reader, &type_name, key, (void *)&call->caller.key) ||
+            fault_in_key(job->fault, "key"));
+}
+
 static CallStatus begin_reading(Call *call) {
     Job *job = &call->job;
     if (call->caller.read_only && job->tool->kind != TOOL_READ) {
         fault_set(job->fault, FAULT_FORBIDDEN, NULL, "%s changes things, and this client may only read",
                   job->tool->name);
+        return CALL_FAILED;
+    }
+    if (!take_key(call)) {
         return CALL_FAILED;
     }
     call->phase = PHASE_READ;
@@ -97,6 +113,9 @@ static CallStatus enter_world(Job *job) {
         return CALL_WAITING;
     }
     if (!(job->tool->flags & TOOL_REPAIRS) && !world_check_whole(world, job->fault)) {
+        return CALL_FAILED;
+    }
+    if (job->tool->flags & TOOL_REPLACES && !claims_check_all(world, job->caller, job->fault)) {
         return CALL_FAILED;
     }
     if (changes) {
@@ -159,7 +178,12 @@ void call_work(Call *call) {
 }
 
 bool host_call(Host *host, const Tool *tool, cJSON *arguments, Buffer *result, Fault *fault) {
-    Call *call = call_create(host, tool, arguments, NULL, result);
+    return host_call_as(host, NULL, tool, arguments, result, fault);
+}
+
+bool host_call_as(Host *host, const Caller *caller, const Tool *tool, cJSON *arguments, Buffer *result,
+                  Fault *fault) {
+    Call *call = call_create(host, tool, arguments, caller, result);
     if (!call) {
         return fault_no_memory(fault);
     }

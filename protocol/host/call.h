@@ -22,6 +22,7 @@ typedef enum CallStatus {
 // Who is calling, and how to reach them before the reply. `progress` and `notifier` may be NULL.
 typedef struct Caller {
     uint64_t connection; // tells clients apart
+    const char *key;     // that the call gave, to write to claimed bodies; may be NULL
     bool mcp;            // came as tools/call, where hosts time out
     bool read_only;      // may not change anything
     void *context;
@@ -45,5 +46,7 @@ void call_destroy(Call *call);
 
 // Runs a whole call on this thread, for a host that has no other call under way.
 bool host_call(Host *host, const Tool *tool, cJSON *arguments, Buffer *result, Fault *fault);
+bool host_call_as(Host *host, const Caller *caller, const Tool *tool, cJSON *arguments, Buffer *result,
+                  Fault *fault);
 
 #endif

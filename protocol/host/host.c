@@ -3,6 +3,7 @@
 
 #include "protocol/base/names.h"
 #include "protocol/scene/scene.h"
+#include "protocol/stream/stream.h"
 #include "protocol/world/world.h"
 
 #include <errno.h>
@@ -22,6 +23,7 @@ HostConfig host_config_default(void) {
                          .file_bytes = 512 * mebibyte,
                          .worlds = 64,
                          .snapshots = 256,
+                         .streams = 1024,
                          .try_ticks = 1000000};
     return (HostConfig){.limits = limits, .root = ".", .clock = stopped_clock, .isa = physd_isa_best()};
 }
@@ -57,6 +59,7 @@ void host_destroy(Host *host) {
     if (!host) {
         return;
     }
+    streams_free(host);
     for (uint32_t i = 0; i < host->world_count; i++) {
         world_destroy(host->worlds[i]);
     }

@@ -18,6 +18,7 @@ typedef struct HostLimits {
     size_t file_bytes;    // a file that a request reads
     uint32_t worlds;
     uint32_t snapshots; // of one world
+    uint32_t streams;
     uint64_t try_ticks; // variants times ticks, in one sim_try
 } HostLimits;
 

@@ -24,6 +24,7 @@ struct Host {
         void *context;
     } observers[HOST_MAX_OBSERVERS];
     uint32_t observer_count;
+    struct Stream *streams; // a list, oldest first
 };
 
 uint64_t host_now(const Host *host);

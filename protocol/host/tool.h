@@ -17,6 +17,7 @@ typedef enum ToolFlag {
     TOOL_ADDITIVE = 1 << 2, // changes things, but overwrites and discards nothing
     TOOL_BATCHES = 1 << 3,  // a control that a batch may hold
     TOOL_REPAIRS = 1 << 4,  // works even on a world that ran out of memory in mid-change
+    TOOL_REPLACES = 1 << 5, // writes to every body, so another client's claim on any refuses it
 } ToolFlag;
 
 // What a handler works with.

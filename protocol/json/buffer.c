@@ -30,6 +30,15 @@ char *buffer_reserve(Buffer *buffer, size_t extra) {
     return data + buffer->size;
 }
 
+bool buffer_grow(Buffer *buffer, size_t size) {
+    char *room = size > buffer->size ? buffer_reserve(buffer, size - buffer->size) : NULL;
+    if (room) {
+        memset(room, 0, size - buffer->size);
+        buffer->size = size;
+    }
+    return buffer->size >= size;
+}
+
 void buffer_append(Buffer *buffer, const void *bytes, size_t size) {
     char *end = size ? buffer_reserve(buffer, size) : NULL;
     if (end) {

@@ -16,6 +16,9 @@ void buffer_free(Buffer *buffer);
 // Room for `extra` more bytes, which the caller fills and adds to `size`. NULL when memory runs out.
 char *buffer_reserve(Buffer *buffer, size_t extra);
 
+// Appends zeroes until it has at least this size. False when memory runs out.
+bool buffer_grow(Buffer *buffer, size_t size);
+
 void buffer_append(Buffer *buffer, const void *bytes, size_t size);
 void buffer_append_text(Buffer *buffer, const char *text);
 __attribute__((format(printf, 2, 3))) void buffer_printf(Buffer *buffer, const char *format, ...);

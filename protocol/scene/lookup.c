@@ -1,6 +1,7 @@
 // Finding bodies by name.
 #include "protocol/scene/lookup.h"
 
+#include "physd/world.h"
 #include "protocol/base/names.h"
 
 bool body_need(const PhysdWorld *physics, const char *name, const char *field, PhysdBodyId *id,
@@ -27,4 +28,23 @@ bool bodies_need(const PhysdWorld *physics, List names, const char *field, Physd
         }
     }
     return true;
+}
+
+PhysdBodyId body_next_match(const PhysdWorld *physics, const char *glob, uint32_t index) {
+    PhysdBodyId id = physd_body_from(physics, index);
+    while (id.generation && !name_matches(glob, physd_body_name(physics, id))) {
+        id = physd_body_from(physics, id.index + 1);
+    }
+    return id;
+}
+
+uint32_t bodies_count_matches(const PhysdWorld *physics, const char *glob) {
+    if (!glob) {
+        return physd_world_body_count(physics);
+    }
+    uint32_t count = 0;
+    FOR_EACH_BODY(physics, id) {
+        count += name_matches(glob, physd_body_name(physics, id));
+    }
+    return count;
 }

@@ -10,6 +10,10 @@
     for (PhysdBodyId(id) = physd_body_from(physics, 0); (id).generation; \
          (id) = physd_body_from(physics, (id).index + 1))
 
+// The first body at or after `index` whose name matches a glob, or none. NULL matches every name.
+PhysdBodyId body_next_match(const PhysdWorld *physics, const char *glob, uint32_t index);
+uint32_t bodies_count_matches(const PhysdWorld *physics, const char *glob);
+
 // For an unknown name the fault suggests the nearest, under the path `field`.
 bool body_need(const PhysdWorld *physics, const char *name, const char *field, PhysdBodyId *id, Fault *fault);
 

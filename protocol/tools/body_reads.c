@@ -22,17 +22,6 @@ static const Field list_fields[] = {
     {0},
 };
 
-static uint32_t count_matches(const PhysdWorld *physics, const char *glob) {
-    if (!glob) {
-        return physd_world_counts(physics).bodies;
-    }
-    uint32_t count = 0;
-    FOR_EACH_BODY(physics, id) {
-        count += name_matches(glob, physd_body_name(physics, id));
-    }
-    return count;
-}
-
 // The cursor is a body's index, so that adding or removing others between pages skips and repeats none.
 static bool list_bodies(Job *job) {
     const ListArguments *arguments = job->arguments;
@@ -58,7 +47,7 @@ static bool list_bodies(Job *job) {
         json_end_object(job->json);
     }
     json_end_array(job->json);
-    page_write(job->json, count_matches(physics, arguments->match), id.generation != 0, id.index);
+    page_write(job->json, bodies_count_matches(physics, arguments->match), id.generation != 0, id.index);
     return true;
 }
 

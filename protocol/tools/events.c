@@ -1,5 +1,4 @@
 // events_read.
-#include "protocol/base/names.h"
 #include "protocol/tools/page.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/world.h"
@@ -28,8 +27,7 @@ static bool is_wanted(const EventsArguments *arguments, const PhysdEvent *event)
     for (uint32_t i = 0; i < arguments->types.count; i++) {
         typed |= ((const PhysdEventType *)arguments->types.items)[i] == event->type;
     }
-    return typed && (name_matches(arguments->match, event->a) ||
-                     (event->b && name_matches(arguments->match, event->b)));
+    return typed && event_matches(event, arguments->match);
 }
 
 static bool read_events(Job *job) {

@@ -122,7 +122,7 @@ const Tool sim_restore_tool = {
         "A tick is restored as it ended, before the edits made after it. The later history is discarded, "
         "while snapshots stay. The world is then paused, or in edit mode if the snapshot was taken there.",
     .kind = TOOL_CONTROL,
-    .flags = TOOL_REPAIRS,
+    .flags = TOOL_REPAIRS | TOOL_REPLACES,
     .arguments = &(const Type){RECORD(RestoreArguments, restore_fields), .finish = finish_restore},
     .result = (const Field[]){MODE_RESULT, HASH_RESULT, RETAINED_RESULT, {0}},
     .setup = "[{\"tool\":\"sim_step\",\"arguments\":{\"ticks\":100}}]",

@@ -101,7 +101,7 @@ const Tool scene_load_tool = {
         "A file saved with `exact` loads paused at its saved tick. Snapshots are kept. `describe` with no "
         "topic lists the built-in scenes.",
     .kind = TOOL_CONTROL,
-    .flags = TOOL_REPAIRS,
+    .flags = TOOL_REPAIRS | TOOL_REPLACES,
     .arguments = &(const Type){RECORD(LoadArguments, load_fields), .finish = finish_load},
     .result =
         (const Field[]){

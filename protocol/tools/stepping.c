@@ -30,11 +30,23 @@ static void step_release(void *state) {
     run_free(state);
 }
 
+static bool check_claims(const Job *job, List actions) {
+    for (uint32_t i = 0; i < actions.count; i++) {
+        if (!claims_check_edit(job->world, &((const Action *)actions.items)[i].call.command, job->caller,
+                               job->fault)) {
+            fault_in_key(job->fault, "arguments");
+            return fault_in_item(job->fault, "actions", i);
+        }
+    }
+    return true;
+}
+
 static bool begin_step(Job *job) {
     const StepArguments *arguments = job->arguments;
     const RunPlan *plan = &arguments->plan;
     uint32_t every = plan->every ? plan->every : (plan->ticks + DEFAULT_SAMPLES - 1) / DEFAULT_SAMPLES;
     if (!run_plan_check_actions(plan, arguments->actions, job->world, job->fault) ||
+        !check_claims(job, arguments->actions) ||
         !(actions_may_name_bodies(arguments->actions) ||
           run_plan_check_names(plan, job->world, job->fault)) ||
         !run_plan_check_trace(plan, every, 1, job->fault)) {
@@ -131,7 +143,8 @@ static bool control(Job *job) {
     mode = mode == WORLD_PAUSE && world->mode == WORLD_EDIT ? WORLD_EDIT
                                                             : mode; // nothing runs, so nothing pauses
     bool replaces = mode == WORLD_EDIT && world->mode != WORLD_EDIT;
-    if (!(replaces || world_check_whole(world, job->fault)) ||
+    if (!(replaces ? claims_check_all(world, job->caller, job->fault)
+                   : world_check_whole(world, job->fault)) ||
         !world_set_mode(world, mode, arguments->time_scale != 0 ? arguments->time_scale : world->time_scale,
                         job->fault)) {
         return false;

@@ -38,6 +38,10 @@ const Tool *const tool_table[] = {
     &scene_overlap_tool,
     &scene_scan_tool,
     &query_material_tool,
+    &drawn_pose_tool,
+    &stream_open_tool,
+    &stream_close_tool,
+    &body_claim_tool,
     NULL,
 };
 

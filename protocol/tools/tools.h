@@ -21,6 +21,9 @@ extern const Tool query_material_tool;                                 // materi
 extern const Tool sim_snapshot_tool, sim_restore_tool, snapshot_list_tool, snapshot_drop_tool; // rewinding.c
 extern const Tool sim_try_tool;                                                                // sim_try.c
 extern const Tool batch_tool;                                                                  // batch.c
+extern const Tool stream_open_tool, stream_close_tool;                                         // streams.c
+extern const Tool drawn_pose_tool;                                                             // drawn_pose.c
+extern const Tool body_claim_tool;                                                             // body_claim.c
 extern const Tool describe_tool;                                                               // describe.c
 
 // The most ticks that a sim_step runs.

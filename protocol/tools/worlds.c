@@ -89,7 +89,7 @@ const Tool world_drop_tool = {
     .name = "world_drop",
     .about = "Delete a world other than \"main\", with its snapshots.",
     .kind = TOOL_CONTROL,
-    .flags = TOOL_REPAIRS,
+    .flags = TOOL_REPAIRS | TOOL_REPLACES,
     .arguments = &(const Type){RECORD(Target, drop_fields)},
     .result = (const Field[]){{"world", &type_name, .about = "The one that was dropped"}, {0}},
     .setup = "[{\"tool\":\"world_create\",\"arguments\":{\"world\":\"moon\"}}]",

@@ -47,7 +47,8 @@ void world_account(World *world) {
     const PhysdWorld *start = world->image.start;
     size_t held = physd_world_memory(world->physics, NULL) +
                   (start ? physd_world_memory(start, world->physics) : 0) + world->snapshots.bytes +
-                  world->history.bytes + event_log_bytes(&world->events);
+                  world->history.bytes + event_log_bytes(&world->events) + world->claims.slots.capacity +
+                  world->drawn.poses.capacity;
     world->host->held_bytes += held - world->held_bytes;
     world->held_bytes = held;
     physd_world_set_memory_budget(world->physics, world_memory_budget(world));

@@ -94,6 +94,9 @@ static bool is_recorded(const World *world) {
 }
 
 bool world_edit(World *world, const Command *command, const Caller *caller, JsonWriter *json, Fault *fault) {
+    if (!claims_check_edit(world, command, caller, fault)) {
+        return false;
+    }
     // The entry is written first, so that an edit is never made and then missed by the journal.
     Buffer text = {0};
     if (is_recorded(world) && command->tree) {
@@ -120,6 +123,9 @@ bool world_tick(World *world, Fault *fault) {
     }
     Moment before = history_now(world);
     EventMark mark = world->events.end;
+    if (world->mode == WORLD_PLAY) {
+        drawn_keep(world);
+    }
     PhysdError error;
     if (!physd_world_step(world->physics, &error)) {
         roll_back(world, before, &mark);
@@ -155,6 +161,7 @@ bool world_set_mode(World *world, WorldMode mode, double time_scale, Fault *faul
     if (leaving && !(world->image.start = physd_world_copy(world->physics))) {
         return fault_no_memory(fault);
     }
+    world->drawn.alpha_held = drawn_alpha(world);
     world->mode = mode;
     world->time_scale = time_scale;
     world->next_tick_at = host_now(world->host) + world_tick_interval(world);

@@ -1,6 +1,8 @@
 // Two pages of events: when the newer fills, the older is forgotten and its memory reused.
 #include "protocol/world/event_log.h"
 
+#include "protocol/base/names.h"
+
 #include <string.h>
 
 #define NO_NAME UINT32_MAX
@@ -152,6 +154,10 @@ static const Field event_fields[] = {
     {0},
 };
 const Type event_type = {.label = "event", .fields = event_fields};
+
+bool event_matches(const PhysdEvent *event, const char *glob) {
+    return name_matches(glob, event->a) || (event->b && name_matches(glob, event->b));
+}
 
 void event_write(JsonWriter *json, const PhysdEvent *event) {
     json_begin_object(json, NULL);

@@ -48,6 +48,9 @@ PhysdEvent event_log_get(const EventLog *log, uint64_t serial);
 
 size_t event_log_bytes(const EventLog *log);
 
+// Whether either of its bodies matches a glob, which may be NULL.
+bool event_matches(const PhysdEvent *event, const char *glob);
+
 void event_write(JsonWriter *json, const PhysdEvent *event);
 
 extern const Type event_type;      // as event_write writes it

@@ -219,6 +219,9 @@ static RunEnd act_and_tick(Run *run, const EventMark *since) {
     if (!apply_due_actions(run)) {
         return RUN_ACTION_FAILED;
     }
+    if (run->stepped + 1 == run->plan->ticks || run->plan->until.kind != CONDITION_NONE) {
+        drawn_keep(run->world); // this tick may be the last
+    }
     if (!world_tick(run->world, &run->error)) {
         return RUN_MEMORY;
     }

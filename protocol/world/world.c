@@ -52,6 +52,8 @@ void world_destroy(World *world) {
         event_log_free(&world->events);
         history_clear(&world->history);
         snapshots_free(&world->snapshots);
+        claims_free(&world->claims);
+        buffer_free(&world->drawn.poses);
         buffer_free(&world->held_back);
         free(world);
     }
@@ -76,6 +78,8 @@ World *world_branch(const World *origin, const WorldImage *image, WorldRole role
 
 void world_return(World *world, WorldImage *image, Moment moment, const char *cause) {
     history_cut(world, moment);
+    claims_carry(world, image->physics);
+    buffer_free(&world->drawn.poses);
     world->epoch += world->physics != NULL;
     world_image_free(&world->image);
     world->image = *image;

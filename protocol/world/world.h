@@ -4,6 +4,8 @@
 
 #include "protocol/host/tool.h"
 #include "protocol/scene/lookup.h"
+#include "protocol/world/claims.h"
+#include "protocol/world/drawn.h"
 #include "protocol/world/event_log.h"
 #include "protocol/world/snapshots.h"
 
@@ -45,6 +47,8 @@ struct World {
     EventLog events;
     History history;
     Snapshots snapshots;
+    Claims claims;
+    Drawn drawn;
     PhysdStepCost costs[WORLD_RECENT_STEPS]; // a ring
     uint64_t cost_count;
     size_t held_bytes; // as last accounted

@@ -43,6 +43,7 @@ void setup_declare_daemon(Flags *flags, DaemonOptions *options) {
     flags_add(flags, (Flag){"max-worlds", "N", "Worlds at once", .count = &limits->worlds, .least = 1});
     flags_add(flags,
               (Flag){"max-snapshots", "N", "Named snapshots of one world", .count = &limits->snapshots});
+    flags_add(flags, (Flag){"max-streams", "N", "Streams at once", .count = &limits->streams});
     flags_add(flags, (Flag){"max-try-ticks", "N", "Variants times ticks in one sim_try",
                             .large_count = &limits->try_ticks, .least = 1});
 }

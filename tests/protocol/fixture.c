@@ -14,6 +14,8 @@ static struct {
     char root[32];
     Arena kept;
     uint64_t now, clock_step;
+    cJSON *frames;
+    bool behind;
 } fixture;
 
 static uint64_t read_clock(void) {
@@ -49,6 +51,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 void fixture_close(void) {
     host_destroy(fixture.host);
+    cJSON_Delete(fixture.frames);
     arena_free(&fixture.kept);
     nftw(fixture.root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
@@ -164,11 +167,46 @@ static void check_result(const Tool *tool, const cJSON *result) {
     buffer_free(&text);
 }
 
+static bool is_behind(Notifier *notifier) {
+    (void)notifier;
+    return fixture.behind;
+}
+
+static void receive(Notifier *notifier, const char *method, const char *params, size_t size) {
+    (void)notifier, (void)method;
+    Fault fault;
+    cJSON *frame = json_read(params, size, &fault);
+    REQUIRE(frame, "%s", fault.reason);
+    fixture.frames = fixture.frames ? fixture.frames : cJSON_CreateArray();
+    cJSON_AddItemToArray(fixture.frames, frame);
+}
+
+static void hold(Notifier *notifier, NotifierClosing *closing, void *holder) {
+    (void)notifier, (void)closing, (void)holder;
+}
+
+static void release(Notifier *notifier) {
+    (void)notifier;
+}
+
+void fixture_fall_behind(bool behind) {
+    fixture.behind = behind;
+}
+
+const cJSON *frames(void) {
+    Fault fault;
+    Reader reader = {.arena = &fixture.kept, .fault = &fault};
+    cJSON *received = schema_keep_tree(&reader, fixture.frames ? fixture.frames : cJSON_CreateArray());
+    fixture.frames = NULL;
+    return received;
+}
+
 static const cJSON *try_call(const char *name, cJSON *arguments, Fault *fault) {
     const Tool *tool = tool_find(name, fault);
     Buffer text = {0};
     const cJSON *result = NULL;
-    if (tool && host_call(fixture.host, tool, arguments, &text, fault)) {
+    static Notifier notifier = {is_behind, receive, hold, release};
+    if (tool && host_call_as(fixture.host, &(Caller){.notifier = &notifier}, tool, arguments, &text, fault)) {
         result = keep_parsed(text.data, text.size);
         check_result(tool, result);
     }

@@ -26,6 +26,12 @@ const char *fixture_root(void);
 // The host's clock stands still, but for `step` nanoseconds at each reading and what is skipped here.
 void fixture_clock(uint64_t skip, uint64_t step);
 
+// While it is behind, the client is sent no frames.
+void fixture_fall_behind(bool behind);
+
+// An array of the notifications received since it was last asked for.
+const cJSON *frames(void);
+
 // Trees and strings from these last until the test ends.
 __attribute__((format(printf, 1, 2))) cJSON *parse(const char *format, ...);
 __attribute__((format(printf, 2, 3))) const cJSON *call(const char *tool, const char *format, ...);

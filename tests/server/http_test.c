@@ -280,3 +280,19 @@ Test(http, a_bearer_token_opens_the_door) {
     peer_close(&peer);
     daemon_stop(&daemon);
 }
+
+Test(http, a_stream_keeps_its_response_open_until_another_request_closes_it) {
+    Daemon daemon = daemon_start(ARGS("--scene", "demo"));
+    Peer viewer = peer_connect(&daemon);
+    const char *open = REQUEST("stream_open", "{'stream':'view','topics':['snapshot'],'match':'crate'}");
+    cr_assert(post(&viewer, HEADERS, "", open).streams);
+    assert_event(&viewer, "result");
+    cr_assert_eq(post_once(&daemon, HEADERS, STEP).status, 200);
+    assert_event(&viewer, "crate");
+    cr_assert_eq(post_once(&daemon, HEADERS, REQUEST("stream_close", "{'stream':'view'}")).status, 200);
+    assert_event(&viewer, "closed");
+    assert_stream_ends(&viewer, "data");
+    cr_assert_eq(post(&viewer, HEADERS, "", STEP).status, 200);
+    peer_close(&viewer);
+    daemon_stop(&daemon);
+}

@@ -62,6 +62,9 @@ typedef struct PhysdCounts {
 
 PhysdCounts physd_world_counts(const PhysdWorld *world);
 
+// Its `bodies` alone, in constant time.
+uint32_t physd_world_body_count(const PhysdWorld *world);
+
 // Bytes held. With `other`, only those that the two worlds do not share. Takes constant time.
 size_t physd_world_memory(const PhysdWorld *world, const PhysdWorld *other);
 
