@@ -9,8 +9,9 @@
 // time, and changing its stiffness in step with that would pump it higher.
 #define HOLD_SECONDS 1.0f
 
-// One hard-pressed link raises an island as if every link had this share of its load.
-#define PEAK_SHARE (1.0f / 16.0f)
+// One hard-pressed link raises an island as if every link had a share of its load: one in this many, or in
+// the square root of their count, since all of them then pay for it.
+#define PEAK_DILUTION 16.0f
 
 // In an island of more bodies than this, with over a quarter of them flying about, loads come from impacts
 // that pass before they can be seen to sag.
@@ -23,9 +24,10 @@
 
 // In m/s^2: what its links carry, or by its shape are about to.
 static float island_load(const Island *island, float gravity) {
-    float load =
-        float_max((float)island->total_load / (float)island->link_count, PEAK_SHARE * island->peak_load);
-    bool unbraced = (float)island->link_count <= UNBRACED_LINKS * (float)island->body_count;
+    float links = (float)island->link_count;
+    float load = float_max((float)island->total_load / links,
+                           island->peak_load / float_max(PEAK_DILUTION, sqrtf(links)));
+    bool unbraced = links <= UNBRACED_LINKS * (float)island->body_count;
     if (!unbraced || island->jointed || island->ground_links == 0) {
         return load;
     }
