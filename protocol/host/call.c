@@ -12,6 +12,9 @@
 // Arguments with more values than this take about a slice to read, so they are read as work.
 enum { MANY_VALUES = 10000 };
 
+// Set aside before a call runs, so that a change is not made and then left without its reply.
+enum { USUAL_RESULT_BYTES = 1000 };
+
 typedef enum CallPhase { PHASE_NEW, PHASE_READ, PHASE_RUNNING, PHASE_FAILED } CallPhase;
 
 struct Call {
@@ -68,7 +71,7 @@ static bool read_arguments(Job *job) {
     Command command;
     bool valid = command_read(&reader, job->tool, job->tree, &command);
     job->arguments = command.arguments;
-    return valid && job->arguments;
+    return valid;
 }
 
 // Every tool accepts `key`. It says who is calling, so it is no part of the command or of the journal.
@@ -94,6 +97,10 @@ static CallStatus begin_reading(Call *call) {
     if (!take_key(call)) {
         return CALL_FAILED;
     }
+    if (!buffer_reserve(call->json.buffer, USUAL_RESULT_BYTES)) {
+        fault_no_memory(job->fault);
+        return CALL_FAILED;
+    }
     call->phase = PHASE_READ;
     int allowance = MANY_VALUES;
     if (is_slow_to_read(job->tree, &allowance)) {
@@ -104,7 +111,9 @@ static CallStatus begin_reading(Call *call) {
 }
 
 static CallStatus enter_world(Job *job) {
-    World *world = host_world_need(job->host, ((const Target *)job->arguments)->world, "world", job->fault);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): PHASE_READ is reached only with arguments
+    const char *name = ((const Target *)job->arguments)->world;
+    World *world = host_world_need(job->host, name, "world", job->fault);
     if (!world) {
         return CALL_FAILED;
     }

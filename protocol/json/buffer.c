@@ -54,9 +54,13 @@ void buffer_append_text(Buffer *buffer, const char *text) {
 void buffer_printf(Buffer *buffer, const char *format, ...) {
     va_list values;
     va_start(values, format);
+    buffer_vprintf(buffer, format, values);
+    va_end(values);
+}
+
+void buffer_vprintf(Buffer *buffer, const char *format, va_list values) {
     char *text = NULL;
     int size = vasprintf(&text, format, values);
-    va_end(values);
     if (size < 0) {
         buffer->failed = true;
         return;

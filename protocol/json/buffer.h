@@ -2,6 +2,7 @@
 #ifndef PROTOCOL_JSON_BUFFER_H
 #define PROTOCOL_JSON_BUFFER_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -22,6 +23,8 @@ bool buffer_grow(Buffer *buffer, size_t size);
 void buffer_append(Buffer *buffer, const void *bytes, size_t size);
 void buffer_append_text(Buffer *buffer, const char *text);
 __attribute__((format(printf, 2, 3))) void buffer_printf(Buffer *buffer, const char *format, ...);
+
+__attribute__((format(printf, 2, 0))) void buffer_vprintf(Buffer *buffer, const char *format, va_list values);
 
 // Goes back to an earlier size, and forgets a failure.
 void buffer_truncate(Buffer *buffer, size_t size);

@@ -85,11 +85,11 @@ static bool shortest_exact(double magnitude, int precision, Decimal *decimal) {
 static Decimal shortest_by_trial(double magnitude, int precision) {
     char text[NUMBER_BYTES];
     int places = -1;
-    double back = 0;
-    while (back != magnitude) {
+    double back;
+    do {
         snprintf(text, sizeof text, "%.*e", ++places, magnitude);
         back = precision == 24 ? (float)strtod(text, NULL) : strtod(text, NULL);
-    }
+    } while (back != magnitude);
     Decimal decimal = {0};
     const char *next = text;
     for (; *next != 'e'; next++) {

@@ -134,15 +134,10 @@ void json_string(JsonWriter *json, const char *key, const char *text) {
 void json_format(JsonWriter *json, const char *key, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    char *text = NULL;
-    int size = vasprintf(&text, format, values);
+    Buffer text = {0};
+    buffer_vprintf(&text, format, values);
     va_end(values);
-    if (size < 0) {
-        json->buffer->failed = true;
-        return;
-    }
-    json_string_sized(json, key, text, (size_t)size);
-    free(text);
+    json_take_string(json, key, &text);
 }
 
 void json_take_string(JsonWriter *json, const char *key, Buffer *text) {

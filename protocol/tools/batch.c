@@ -122,7 +122,8 @@ static CallStatus run_batch(Job *job) {
     }
     json_end_array(job->json);
     json_hash(job->json, "hash", physd_world_hash(batch->draft->physics));
-    return world_adopt(job->world, batch->draft, job->fault) ? CALL_DONE : CALL_FAILED;
+    bool reportable = !job->json->buffer->failed || fault_no_memory(job->fault);
+    return reportable && world_adopt(job->world, batch->draft, job->fault) ? CALL_DONE : CALL_FAILED;
 }
 
 const Tool batch_tool = {

@@ -11,7 +11,7 @@
 enum {
     // A keyframe makes the next tick copy whatever it writes. Ticks earn that copying at these rates, which
     // keep it under a tenth of their own cost.
-    CREDIT_BYTES_PER_BODY = 8,
+    CREDIT_BYTES_PER_BODY = 5,
     CREDIT_BYTES_PER_TICK = 256,
     MIN_KEYFRAME_TICKS = 64,
     PROMISED_TICKS = 600, // the budget thins keyframes before it gives up any of these

@@ -15,7 +15,7 @@
 // For a suite's `.init` and `.fini`. Criterion gives each test a process of its own.
 void fixture_open(void);
 void fixture_close(void);
-#define HOST_SUITE(name) TestSuite(name, .init = fixture_open, .fini = fixture_close, .timeout = 120)
+#define HOST_SUITE(name) TestSuite(name, .init = fixture_open, .fini = fixture_close, .timeout = 60)
 
 // Replaces the host by one with these limits.
 void fixture_limit(HostLimits limits);

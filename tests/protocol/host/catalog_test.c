@@ -1,21 +1,25 @@
 // The tool table is sound, its examples work, and what is made from it is current.
-#include "protocol/host/tool.h"
+#include "protocol/world/world.h"
 #include "tests/protocol/fixture.h"
 
 #include <stdlib.h>
 
 HOST_SUITE(catalog);
 
-static void run_example(const char *topic) {
+static void prepare(const cJSON *page) {
     fixture_limit(host_config_default().limits);
     call("scene_load", "{'name':'demo'}");
-    const cJSON *page = call("describe", "{'topic':'%s'}", topic);
-    cr_assert_str_eq(string(page, "topic"), topic);
-    cr_assert_str_eq(string(page, "schema.type"), "object");
     const cJSON *setup;
     cJSON_ArrayForEach (setup, find(page, "setup")) {
         call_as_given(setup);
     }
+}
+
+static void run_example(const char *topic) {
+    const cJSON *page = call("describe", "{'topic':'%s'}", topic);
+    cr_assert_str_eq(string(page, "topic"), topic);
+    cr_assert_str_eq(string(page, "schema.type"), "object");
+    prepare(page);
     call_as_given(find(page, "example"));
 }
 
@@ -29,6 +33,60 @@ Test(catalog, every_example_works) {
         run_example(topic->valuestring);
     }
     refuse("did you mean 'condition'?", "describe", "{'topic':'conditon'}");
+}
+
+static uint64_t main_hash(void) {
+    return physd_world_hash(host_world_find(fixture_host(), NULL)->physics);
+}
+
+// Returns whether it was refused.
+static bool try_spoiled_example(const cJSON *page) {
+    uint64_t before = main_hash();
+    Buffer result = {0};
+    Fault fault;
+    cJSON *arguments = json_member(find(page, "example"), "arguments");
+    bool done =
+        host_call(fixture_host(), tool_find(string(page, "example.tool"), NULL), arguments, &result, &fault);
+    buffer_free(&result);
+    if (done) {
+        prepare(page);
+    } else if (main_hash() != before || fault.reason[0] == '\0') {
+        cr_expect_fail("%s: %s", shown(page, "example"), fault.reason);
+    }
+    return !done;
+}
+
+// Puts each odd value in the place of each value below `parent` in turn, and counts the refusals.
+static int spoil(const cJSON *page, cJSON *parent, const cJSON *odd_values) {
+    int refusals = 0;
+    for (cJSON *item = parent->child; item; item = item->next) {
+        cJSON original = *item;
+        for (const cJSON *odd = odd_values->child; odd; odd = odd->next) {
+            item->type = odd->type;
+            item->child = odd->child;
+            item->valuestring = odd->valuestring;
+            item->valuedouble = odd->valuedouble;
+            refusals += try_spoiled_example(page);
+        }
+        *item = original;
+        refusals += spoil(page, item, odd_values);
+    }
+    return refusals;
+}
+
+Test(catalog, a_spoiled_example_runs_or_changes_nothing) {
+    const cJSON *odd_values = parse("[null,true,-1e300,4294967296.5,'',[],[[null]],{},{'x':{}}]");
+    const cJSON *overview = call("describe", "{}");
+    int refusals = 0;
+    for (int parts = 0; parts < 2; parts++) {
+        const cJSON *topic;
+        cJSON_ArrayForEach (topic, find(overview, parts ? "parts" : "tools")) {
+            const cJSON *page = call("describe", "{'topic':'%s'}", topic->valuestring);
+            prepare(page);
+            refusals += spoil(page, json_member(find(page, "example"), "arguments"), odd_values);
+        }
+    }
+    cr_assert_gt(refusals, 2000);
 }
 
 static void check_fields(const Type *type, const Type *holder) {
