@@ -2,6 +2,7 @@
 #ifndef PHYSICS_BODY_MOTION_H
 #define PHYSICS_BODY_MOTION_H
 
+#include "physics/base/isa.h"
 #include "physics/world/world.h"
 
 // In m^2: a body with mass but no solid collider turns like a ball one metre across.
@@ -19,16 +20,13 @@ static inline Vec3 body_gyration(const Compound *compound) {
 void motion_derive(Motion *motion, const Body *body, const Compound *compound);
 
 // Fills in what follows from its rotation.
-static inline void motion_orient(Motion *motion) {
-    Mat3 axes = mat3_from_quat(motion->now.pose.rotation);
-    Vec3 middle = mat3_apply(axes, motion->local_middle);
-    Vec3 half = mat3_apply(mat3_abs(axes), motion->local_half);
-    motion->center = mat3_apply(axes, motion->local_center);
-    // A turned box can be far larger than the sphere around the body, which never changes.
-    Bounds sphere = bounds_grow((Bounds){motion->center, motion->center}, motion->outer_radius);
-    motion->extent =
-        (Bounds){vec3_max(vec3_sub(middle, half), sphere.min), vec3_min(vec3_add(middle, half), sphere.max)};
-}
+void motion_orient(Motion *motion);
+
+// Fat bounds reach this many margins further, and this many ticks ahead up to this many radii, so that the
+// tree is searched only now and then.
+#define FAT_MARGINS 2.0f
+#define FAT_TICKS 4.0f
+#define FAT_RADII 3.0f
 
 // Its colliders and their margin, in the world.
 static inline Bounds motion_bounds(const Motion *motion) {
@@ -67,11 +65,18 @@ void pushes_gather(PhysdWorld *world);
 void targets_aim(PhysdWorld *world);
 
 // Advance: predicts each awake body's travel, and makes its fat bounds hold the way there.
-void motions_predict(PhysdWorld *world);
+ISA_DECLARE(WorldStage, motions_predict);
+
+// Corrects a prediction for locks and damping.
+void motion_restrain(Motion *motion, float seconds);
+void motion_fatten(PhysdWorld *world, uint32_t index, Bounds needed);
 
 // Resolve: cuts short the paths of deflected bodies, then moves every awake body.
 void motions_sweep(PhysdWorld *world);
-void motions_integrate(PhysdWorld *world);
+ISA_DECLARE(WorldStage, motions_integrate);
+
+// Halts a body that is leaving the accepted range, and lists it to be disabled. Spin is merely capped.
+void motion_enforce_limits(PhysdWorld *world, Motion *motion, Quat *turn);
 
 // Sets the velocities after a tick in which no constraint acted, and returns the turn.
 Quat motion_fly(Motion *motion, float seconds);

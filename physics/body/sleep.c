@@ -109,7 +109,7 @@ void motion_fall_asleep(PhysdWorld *world, uint32_t index, uint32_t ring) {
     world->state.resting_hash += body_hash(world, motion->body);
 }
 
-static bool has_rested(Motion *motion, float seconds) {
+bool motion_has_rested(Motion *motion, float seconds) {
     // The travel shows what the velocity does not: being pushed out of an overlap.
     float squared = float_max(vec3_length_squared(motion->now.velocity),
                               vec3_length_squared(motion->travel) / (seconds * seconds));
@@ -138,14 +138,7 @@ static bool is_idle(const Motion *motion) {
 void islands_sleep(PhysdWorld *world) {
     Scratch *scratch = &world->scratch;
     const Member *members = scratch->members.items;
-    float seconds = world_tick_seconds(world);
     bool may_sleep = world->state.settings.sleep;
-    for (uint32_t i = 0; may_sleep && i < scratch->members.count; i++) {
-        world_prefetch_motion(world, i, 0, offsetof(Motion, local_center));
-        if (members[i].dynamic && !has_rested(world_awake_motion(world, i), seconds)) {
-            scratch->islands.items[members[i].island].restless = true;
-        }
-    }
     // Backward, because falling asleep moves the last awake motion into the gap.
     for (uint32_t i = scratch->members.count; i-- > 0;) {
         uint32_t index = world->state.awake_motions.items[i];

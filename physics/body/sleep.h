@@ -28,7 +28,10 @@ void motion_leave_island(PhysdWorld *world, uint32_t index);
 // Puts an awake motion to sleep in the island of the motion `ring`, which is itself for a new one.
 void motion_fall_asleep(PhysdWorld *world, uint32_t index, uint32_t ring);
 
-// React: counts how long each body has rested, and puts to sleep the islands in which all have.
+// Counts how long a body that has just moved has been slow, and says whether that is long enough.
+bool motion_has_rested(Motion *motion, float seconds);
+
+// React: puts to sleep the islands that nothing has marked restless.
 void islands_sleep(PhysdWorld *world);
 
 #endif

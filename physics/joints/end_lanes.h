@@ -36,10 +36,6 @@ LANES_INLINE Row bonds_gather(const JointStep *step, const LanePlan *plan, size_
     return lanes_gather(LANE_RECORDS(step->world->state.bonds.items, plan->indices), offset);
 }
 
-LANES_INLINE Vec3 vec3s_lane(Vec3s v, uint32_t lane) {
-    return (Vec3){v.x[lane], v.y[lane], v.z[lane]};
-}
-
 // The quadrant, then the octant, then a Taylor series within a sixteenth of a turn.
 LANES_INLINE Floats lanes_atan2(Floats y, Floats x) {
     Floats across = lanes_abs(x);

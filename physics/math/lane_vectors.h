@@ -2,11 +2,14 @@
 #ifndef PHYSICS_MATH_LANE_VECTORS_H
 #define PHYSICS_MATH_LANE_VECTORS_H
 
+#include "physd/base.h"
 #include "physics/math/lanes.h"
 
 typedef struct Vec3s {
     Floats x, y, z;
 } Vec3s;
+
+#define VEC3S_ZERO ((Vec3s){(Floats){0}, (Floats){0}, (Floats){0}})
 
 typedef struct Quats {
     Vec3s vector;
@@ -41,6 +44,19 @@ LANES_INLINE Vec3s vec3s_scale(Vec3s v, Floats s) {
 }
 LANES_INLINE Vec3s vec3s_negate(Vec3s v) {
     return (Vec3s){-v.x, -v.y, -v.z};
+}
+
+LANES_INLINE Vec3s vec3s_abs(Vec3s v) {
+    return (Vec3s){lanes_abs(v.x), lanes_abs(v.y), lanes_abs(v.z)};
+}
+LANES_INLINE Vec3s vec3s_min(Vec3s a, Vec3s b) {
+    return (Vec3s){lanes_min(a.x, b.x), lanes_min(a.y, b.y), lanes_min(a.z, b.z)};
+}
+LANES_INLINE Vec3s vec3s_max(Vec3s a, Vec3s b) {
+    return (Vec3s){lanes_max(a.x, b.x), lanes_max(a.y, b.y), lanes_max(a.z, b.z)};
+}
+LANES_INLINE PhysdVec3 vec3s_lane(Vec3s v, uint32_t lane) {
+    return (PhysdVec3){v.x[lane], v.y[lane], v.z[lane]};
 }
 
 // a + b s
@@ -93,6 +109,26 @@ LANES_INLINE Quats quats_normalize(Quats q) {
 LANES_INLINE Vec3s quats_rotate(Quats q, Vec3s v) {
     Vec3s inner = vec3s_add_scaled(vec3s_cross(q.vector, v), v, q.w);
     return vec3s_add_scaled(v, vec3s_cross(q.vector, inner), lanes_splat(2.0f));
+}
+
+typedef struct Mat3s {
+    Vec3s x, y, z; // columns
+} Mat3s;
+
+LANES_INLINE Mat3s mat3s_from_quats(Quats q) {
+    Vec3s doubled = vec3s_add(q.vector, q.vector);
+    Vec3s squares = vec3s_mul(doubled, q.vector);
+    Vec3s skew = vec3s_scale(doubled, q.w);
+    Floats xy = doubled.x * q.vector.y;
+    Floats xz = doubled.x * q.vector.z;
+    Floats yz = doubled.y * q.vector.z;
+    return (Mat3s){{1.0f - (squares.y + squares.z), xy + skew.z, xz - skew.y},
+                   {xy - skew.z, 1.0f - (squares.x + squares.z), yz + skew.x},
+                   {xz + skew.y, yz - skew.x, 1.0f - (squares.x + squares.y)}};
+}
+
+LANES_INLINE Vec3s mat3s_apply(const Mat3s *m, Vec3s v) {
+    return vec3s_add_scaled(vec3s_add_scaled(vec3s_scale(m->x, v.x), m->y, v.y), m->z, v.z);
 }
 
 LANES_INLINE Vec3s symmetrics_apply(const Symmetrics *m, Vec3s v) {

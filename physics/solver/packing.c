@@ -1,8 +1,8 @@
 // Laying a group out for the lanes, and taking the results back.
-#include "physics/body/inertia.h"
+
 #include "physics/body/motion.h"
 #include "physics/joints/movers.h"
-#include "physics/math/decay.h"
+
 #include "physics/solver/solver.h"
 
 static uint32_t add_slot(PhysdWorld *world) {
@@ -12,52 +12,28 @@ static uint32_t add_slot(PhysdWorld *world) {
     return world->scratch.solver_bodies.count - 1;
 }
 
-static uint32_t add_body(PhysdWorld *world, const Motion *motion, float substep) {
-    uint32_t slot = add_slot(world);
-    SolverBody *body = &world->scratch.solver_bodies.items[slot];
-    body->velocity = motion->now.velocity;
-    body->angular_velocity = motion->now.angular_velocity;
-    if (!motion->dynamic) {
-        return slot;
-    }
-    SolverTraits *traits = &world->scratch.solver_traits.items[slot];
-    traits->inverse_inertia = motion_inverse_inertia(motion);
-    traits->inverse_mass = motion_unlocked(motion, vec3_splat(motion->inverse_mass), LOCK_TRANSLATION_SHIFT);
-    traits->acceleration = motion->acceleration;
-    traits->angular_acceleration = symmetric_apply(&traits->inverse_inertia, motion->torque);
-    traits->linear_decay = decay_over(motion->linear_damping, substep).remaining;
-    traits->angular_decay = decay_over(motion->angular_damping, substep).remaining;
-    if (motion_is_gyroscopic(motion)) {
-        traits->imbalance = motion_imbalance(motion);
-        traits->principal_axes = quat_mul(motion->now.pose.rotation, motion->inertia_axes);
-    }
-    return slot;
-}
-
 static void pack_bodies(PhysdWorld *world, Span members, float substep) {
-    Scratch *scratch = &world->scratch;
-    scratch->solver_bodies.count = scratch->solver_traits.count = 0;
-    while (scratch->solver_bodies.count < FIRST_BODY_SLOT) {
+    world->scratch.solver_bodies.count = world->scratch.solver_traits.count = 0;
+    while (world->scratch.solver_bodies.count < FIRST_BODY_SLOT) {
         add_slot(world);
     }
-    for (uint32_t i = 0; i < members.count; i++) {
-        add_body(world, world_awake_motion(world, scratch->grouped_members.items[members.first + i]),
-                 substep);
-    }
+    ISA_CHOOSE(bodies_pack, world->runtime.isa)(world, members, substep);
 }
 
 // A contact keeps its arms for the whole tick, so a rider on a turntable would follow the tangent and creep
 // outward. Its copy of the table gets the velocity of the chord instead.
 static uint32_t add_driver(PhysdWorld *world, const Link *link, int end, LinkKind kind) {
     const Motion *driver = world_awake_motion(world, link->ends[end]);
-    uint32_t slot = add_body(world, driver, 0.0f);
+    uint32_t slot = add_slot(world);
+    SolverBody *body = &world->scratch.solver_bodies.items[slot];
+    body->velocity = driver->now.velocity;
+    body->angular_velocity = driver->now.angular_velocity;
     if (kind == LINK_CONTACT) {
         const Motion *rider = world_awake_motion(world, link->ends[1 - end]);
         Vec3 arm = vec3_from(
             point_sub(world_body_center(world, rider->body), world_body_center(world, driver->body)));
         Vec3 inward = vec3_cross(driver->now.angular_velocity, vec3_cross(driver->now.angular_velocity, arm));
-        world->scratch.solver_bodies.items[slot].velocity =
-            vec3_add_scaled(driver->now.velocity, inward, 0.5f * world_tick_seconds(world));
+        body->velocity = vec3_add_scaled(driver->now.velocity, inward, 0.5f * world_tick_seconds(world));
     }
     return slot;
 }
@@ -124,6 +100,11 @@ static void unpack_bodies(PhysdWorld *world, const Group *group, const uint32_t 
     for (uint32_t i = 0; i < group->members.count; i++) {
         uint32_t member = scratch->grouped_members.items[group->members.first + i];
         Motion *motion = world_awake_motion(world, member);
+        if (i + PREFETCH_AHEAD < group->members.count) {
+            prefetch(world_awake_motion(
+                         world, scratch->grouped_members.items[group->members.first + i + PREFETCH_AHEAD]),
+                     offsetof(Motion, local_center));
+        }
         const SolverBody *body = &scratch->solver_bodies.items[FIRST_BODY_SLOT + i];
         motion->tier = group->tier;
         motion->tier_hold = scratch->islands.items[scratch->members.items[member].island].tier_hold;

@@ -42,6 +42,10 @@ typedef struct Substeps {
     bool jointed;
 } Substeps;
 
+// Gives the group's members their solver bodies and traits, from FIRST_BODY_SLOT on.
+typedef void BodyPacker(PhysdWorld *world, Span members, float substep);
+ISA_DECLARE(BodyPacker, bodies_pack);
+
 // Runs the substeps on the scratch's solver bodies and lane plans. `pushed`, by slot, says whose velocity a
 // constraint changed.
 typedef void SubstepRunner(PhysdWorld *world, const Substeps *substeps, uint32_t *pushed);

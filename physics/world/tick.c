@@ -23,7 +23,7 @@ static void input(PhysdWorld *world, uint64_t *time) {
 }
 
 static void advance(PhysdWorld *world, uint64_t *time) {
-    motions_predict(world);
+    ISA_CHOOSE(motions_predict, world->runtime.isa)(world);
     charge(world, time, PHYSD_STAGE_ADVANCE);
 }
 
@@ -49,7 +49,7 @@ static void resolve(PhysdWorld *world, uint64_t *time) {
     charge(world, time, PHYSD_STAGE_SOLVER);
     motions_sweep(world);
     charge(world, time, PHYSD_STAGE_CONTINUOUS);
-    motions_integrate(world);
+    ISA_CHOOSE(motions_integrate, world->runtime.isa)(world);
     charge(world, time, PHYSD_STAGE_SOLVER);
 }
 

@@ -17,6 +17,8 @@ struct PhysdWorld {
     bool broken;
 };
 
+typedef void WorldStage(PhysdWorld *world);
+
 // A tick or an edit. If it returns false it has set the error, and has changed nothing.
 typedef bool WorldChange(PhysdWorld *world, const void *arguments, PhysdError *error);
 
@@ -49,8 +51,7 @@ static inline Motion *world_awake_motion(const PhysdWorld *world, uint32_t place
 #define PREFETCH_AHEAD 8
 
 // For a loop that is at `place` among the awake motions, and uses this part of each.
-PREFETCHER void world_prefetch_motion(const PhysdWorld *world, uint32_t place, size_t offset,
-                                         size_t size) {
+PREFETCHER void world_prefetch_motion(const PhysdWorld *world, uint32_t place, size_t offset, size_t size) {
     if (place + PREFETCH_AHEAD < world->state.awake_motions.count) {
         prefetch((const char *)world_awake_motion(world, place + PREFETCH_AHEAD) + offset, size);
     }
