@@ -60,7 +60,7 @@ static void assert_event(Peer *peer, const char *part) {
 
 static void assert_stream_ends(Peer *peer, const char *never_seen) {
     for (Response event = read_event(peer); event.body[0]; event = read_event(peer)) {
-        cr_assert_null(strstr(event.body, never_seen));
+        cr_assert_null(strstr(event.body, never_seen), "unexpected: %.300s", event.body);
     }
 }
 
@@ -295,4 +295,24 @@ Test(http, a_stream_keeps_its_response_open_until_another_request_closes_it) {
     cr_assert_eq(post(&viewer, HEADERS, "", STEP).status, 200);
     peer_close(&viewer);
     daemon_stop(&daemon);
+}
+
+Test(http, a_stream_keeps_its_response_open_until_it_is_closed) {
+    Daemon daemon = daemon_start(ARGS("--scene", "demo"));
+    Peer listener = peer_connect(&daemon), actor = peer_connect(&daemon);
+    const char *open = REQUEST("stream_open", "{'stream':'view','topics':['step_cost'],'every':2}");
+    cr_assert(post(&listener, HEADERS, "", open).streams);
+    assert_event(&listener, "\"result\"");
+    cr_assert_eq(post(&actor, HEADERS, "", REQUEST("sim_step", "{'ticks':4}")).status, 200);
+    assert_event(&listener, "\"tick\":2");
+    assert_event(&listener, "\"tick\":4");
+    cr_assert_eq(post(&actor, HEADERS, "", REQUEST("stream_close", "{'stream':'view'}")).status, 200);
+    assert_event(&listener, "\"closed\"");
+    assert_stream_ends(&listener, "data");
+
+    cr_assert(post(&listener, HEADERS, "", open).streams, "the connection serves another request");
+    daemon_stop(&daemon);
+    assert_stream_ends(&listener, "\"error\"");
+    peer_close(&listener);
+    peer_close(&actor);
 }

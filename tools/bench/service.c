@@ -167,6 +167,10 @@ static void crowd_run_until(Crowd *crowd, double end) {
     }
 }
 
+static double history_mebibytes(Link *link) {
+    return link_call_for(link, "world_state", "history_bytes") / (1 << 20);
+}
+
 static void measure_crowd(const Process *daemon, Link *link) {
     static Crowd crowd;
     load_fall(link, CROWD_BODIES, false);
@@ -175,14 +179,14 @@ static void measure_crowd(const Process *daemon, Link *link) {
         crowd.states[i] = (struct pollfd){.fd = crowd.links[i].socket, .events = POLLIN};
     }
     link_call(&crowd.links[0], "stream_open", "{\"topics\":[\"snapshot\"]}");
-    // Fills the history, which would otherwise pass for growth.
-    link_call(link, "sim_step", "{\"ticks\":10000}");
+    // Lands the cubes, and puts the client that never reads well behind.
+    link_call(link, "sim_step", "{\"ticks\":1000}");
     link_call(link, "sim_control", "{\"mode\":\"play\"}");
     crowd.start = seconds_now();
     crowd_run_until(&crowd, crowd.start + CROWD_SETTLING_SECONDS);
 
     double first_tick = link_call_for(link, "world_state", "tick"), since = seconds_now();
-    double memory_before = process_resident_mebibytes(daemon);
+    double memory_before = process_resident_mebibytes(daemon), history_before = history_mebibytes(link);
     crowd.latency_count = 0;
     crowd_run_until(&crowd, crowd.start + CROWD_SECONDS);
     double ticks = link_call_for(link, "world_state", "tick") - first_tick, seconds = seconds_now() - since;
@@ -192,7 +196,10 @@ static void measure_crowd(const Process *daemon, Link *link) {
     report("  median latency, ms", 1e3 * quantile(crowd.latencies, crowd.latency_count, 0.5), "");
     report("  99th percentile, ms", 1e3 * quantile(crowd.latencies, crowd.latency_count, 0.99), "under 10");
     report("  resident memory at the start, MiB", memory_before, "");
-    report("  and 10 seconds later", process_resident_mebibytes(daemon), "the same");
+    double growth = process_resident_mebibytes(daemon) - memory_before;
+    report("  its growth in 10 seconds, MiB", growth, "");
+    report("  apart from the history, which grows to its own limit",
+           growth - (history_mebibytes(link) - history_before), "about 0");
     for (size_t i = 0; i < CROWD; i++) {
         link_close(&crowd.links[i]);
     }
