@@ -29,10 +29,6 @@ const char *tool_name(const Tool *tool) {
     return tool->name;
 }
 
-bool tool_is_read_only(const Tool *tool) {
-    return tool->kind == TOOL_READ;
-}
-
 void tool_publish_result(JsonWriter *json, const char *key, const Tool *tool, unsigned style) {
     schema_publish(json, key, &(Type){.fields = tool->result},
                    tool->flags & TOOL_NO_WORLD ? NULL : stamp_fields, style | SCHEMA_RESULT);

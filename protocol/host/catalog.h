@@ -11,7 +11,6 @@ typedef struct Tool Tool;
 const Tool *tool_find(const char *name, Fault *fault);
 
 const char *tool_name(const Tool *tool);
-bool tool_is_read_only(const Tool *tool);
 
 // The array of MCP's tools/list. `all` adds the rarer tools.
 void catalog_write_list(JsonWriter *json, const char *key, bool all);

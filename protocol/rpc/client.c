@@ -53,7 +53,7 @@ RpcClient *rpc_client_create(RpcService *service, const RpcLink *link) {
         .notifier = {notifier_is_behind, notifier_send, notifier_hold, notifier_release},
         .service = service,
         .link = *link,
-        .number = ++service->clients_made,
+        .own_session.number = ++service->sessions_made,
         .access = service->config.tokens ? ACCESS_NONE : ACCESS_FULL,
         .session = &client->own_session,
     };

@@ -26,7 +26,7 @@ typedef struct RpcConfig {
 typedef struct RpcService {
     RpcConfig config;
     LIST_HEAD(, RpcClient) clients;
-    uint64_t clients_made;
+    uint64_t sessions_made;
     uint64_t long_calls_ended; // when it rises, calls that wait for a world may be able to go on
     _Atomic size_t buffered;   // counts against buffer_limit; the pool's threads add to it
 

@@ -8,12 +8,15 @@ void rpc_client_begin_exchange(RpcClient *client, Access access, RpcSession *ses
     client->access = access;
     client->headers = headers;
     client->session = session ? session : &client->own_session;
+    // A proxy may send different clients' requests down one connection.
+    client->own_session.number = ++client->service->sessions_made;
     client->own_session.version = MCP_NO_VERSION;
 }
 
 RpcSession *rpc_client_share_session(RpcClient *client) {
     RpcSession *session = calloc(1, sizeof *session);
     if (session) {
+        session->number = ++client->service->sessions_made;
         session->version = client->session->version;
     }
     return session;

@@ -8,6 +8,7 @@
 #include "protocol/rpc/watch.h"
 
 struct RpcSession {
+    uint64_t number; // who the client is, to the tools
     McpVersion version;
     Watch watch;
 };
@@ -29,7 +30,6 @@ struct RpcClient {
     RpcService *service;
     RpcLink link;
     LIST_ENTRY(RpcClient) siblings;
-    uint64_t number;
 
     Access access;             // of messages that bring no token of their own
     const McpHeaders *headers; // NULL outside HTTP

@@ -39,7 +39,7 @@ bool tool_call_start(RpcClient *client, Request *request, const Tool *tool, cJSO
     bool wants_progress =
         message->expects_reply && rpc_id_is_valid(json_member(message->meta, "progressToken"));
     Caller caller = {
-        .connection = client->number,
+        .connection = client->session->number,
         .mcp = form != FORM_DIRECT,
         .read_only = request->access != ACCESS_FULL,
         .context = client,

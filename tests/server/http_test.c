@@ -316,3 +316,21 @@ Test(http, a_stream_keeps_its_response_open_until_it_is_closed) {
     peer_close(&listener);
     peer_close(&actor);
 }
+
+Test(http, a_claim_follows_the_session_and_not_the_connection) {
+    const char *claim = REQUEST("body_claim", "{'key':'alice','body':'crate'}");
+    const char *push = REQUEST("body_push", "{'body':'crate','impulse':[0,1,0]}");
+    Daemon daemon = daemon_start(ARGS("--scene", "demo"));
+    Peer first = peer_connect(&daemon), second = peer_connect(&daemon);
+    post(&first, HEADERS, "", claim);
+    Response response = post(&first, HEADERS, "", push);
+    assert_contains(response.body, "is claimed by");
+
+    Response greeting = open_session(&first);
+    post(&first, HEADERS, greeting.session, claim);
+    response = post(&second, HEADERS, greeting.session, push);
+    assert_contains(response.body, "\"result\"");
+    peer_close(&first);
+    peer_close(&second);
+    daemon_stop(&daemon);
+}
