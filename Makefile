@@ -6,7 +6,9 @@ PACKAGES := libuv libcjson libxxhash
 
 # These keep every compiler to the same IEEE operations, so they follow the user's CFLAGS.
 # The straight-line vectoriser of gcc 12 removes the rounding from (double)(float)x.
-DETERMINISM := -ffp-contract=off -fno-fast-math -fno-math-errno -fno-tree-slp-vectorize
+# On Arm, inlined xxHash 0.8.1 otherwise reads through a type that gcc takes to alias nothing.
+DETERMINISM := -ffp-contract=off -fno-fast-math -fno-math-errno -fno-tree-slp-vectorize \
+	-DXXH_FORCE_MEMORY_ACCESS=0
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi
 # Debian ships llhttp as C sources, in node-llhttp.
 LLHTTP_SOURCES ?= /usr/share/llhttp
