@@ -1,4 +1,4 @@
-// Writes lines to standard error.
+// Writes lines for a terminal or a log.
 #include "server/log.h"
 
 #include <stdarg.h>
@@ -6,8 +6,8 @@
 
 enum { LINE_BYTES = 4096, ESCAPE_BYTES = sizeof "\\u0000" - 1 };
 
-__attribute__((format(printf, 2, 0))) static void log_write(const char *prefix, const char *format,
-                                                            va_list arguments) {
+__attribute__((format(printf, 3, 0))) static void log_write(FILE *stream, const char *prefix,
+                                                            const char *format, va_list arguments) {
     char text[LINE_BYTES], shown[LINE_BYTES * ESCAPE_BYTES];
     vsnprintf(text, sizeof text, format, arguments);
     size_t size = 0;
@@ -18,20 +18,27 @@ __attribute__((format(printf, 2, 0))) static void log_write(const char *prefix, 
         bool control = high_control || *at < ' ' || *at == 0x7F;
         size += (size_t)snprintf(shown + size, sizeof shown - size, control ? "\\u%04x" : "%c", *at);
     }
-    fprintf(stderr, "%s%.*s\n", prefix, (int)size, shown);
+    fprintf(stream, "%s%.*s\n", prefix, (int)size, shown);
 }
 
 void log_line(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    log_write("", format, arguments);
+    log_write(stderr, "", format, arguments);
+    va_end(arguments);
+}
+
+void log_output(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    log_write(stdout, "", format, arguments);
     va_end(arguments);
 }
 
 bool log_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    log_write("physd: ", format, arguments);
+    log_write(stderr, "physd: ", format, arguments);
     va_end(arguments);
     return false;
 }

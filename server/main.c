@@ -20,6 +20,8 @@ static const Command commands[] = {
     {"serve", command_serve, "Run the daemon on TCP or Unix sockets, for JSON lines and HTTP"},
     {"stdio", command_stdio, "Speak the same protocol on standard input and output, as for an MCP host"},
     {"call", command_call, "Make one call to a running daemon and print the result"},
+    {"record", command_record, "Run a scene and write a recording of it"},
+    {"replay", command_replay, "Check recordings, and scenes that carry `expect`"},
     {"bench", command_bench, "Time the benchmark scenes"},
 };
 

@@ -78,6 +78,14 @@ bool command_read(Reader *reader, const Tool *tool, cJSON *tree, Command *comman
     return command->arguments && schema_read(reader, tool->arguments, tree, command->arguments);
 }
 
+void command_write_arguments(Buffer *text, const Command *command) {
+    if (command->tree) {
+        json_tree(&(JsonWriter){.buffer = text}, NULL, command->tree);
+    } else {
+        buffer_append_text(text, "{}");
+    }
+}
+
 static bool finish_subcall(Reader *reader, void *record) {
     Subcall *call = record;
     const Tool *tool = tool_find(call->tool, reader->fault);

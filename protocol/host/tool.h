@@ -120,6 +120,15 @@ typedef struct Subcall {
 
 extern const Type subcall_type;
 
+// Of batch.
+typedef struct BatchArguments {
+    Target target;
+    List calls; // of Subcall
+} BatchArguments;
+
+// Appends them as JSON on one line, as the journal holds them.
+void command_write_arguments(Buffer *text, const Command *command);
+
 // Refuses a command that names a world other than the one that the outer call works on.
 bool command_check_world(const Command *command, const char *world, Fault *fault);
 

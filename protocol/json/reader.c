@@ -207,10 +207,14 @@ static bool scan_document(Scanner *scanner) {
     return peek(scanner) == END || refuse_unexpected(scanner, "more text follows the value");
 }
 
+size_t json_mark_size(const char *text, size_t size) {
+    return size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
 cJSON *json_parse(const char *text, size_t size, Fault *fault) {
     const unsigned char *bytes = (const unsigned char *)(size ? text : "");
     Scanner scanner = {bytes, bytes + size, NULL};
-    take_word(&scanner, "\xEF\xBB\xBF");
+    scanner.next += json_mark_size(text, size);
     const unsigned char *start = scanner.next;
     if (!scan_document(&scanner)) {
         size_t line = 1;

@@ -8,6 +8,9 @@
 
 enum { JSON_MAX_DEPTH = 64 };
 
+// The size of the byte order mark that starts a text, or 0.
+size_t json_mark_size(const char *text, size_t size);
+
 // One value of RFC 8259 in UTF-8, after an optional byte order mark. `text` needs no terminator. A fault
 // gives the line and column. Any thread may call it. The caller frees the tree with cJSON_Delete.
 cJSON *json_parse(const char *text, size_t size, Fault *fault);

@@ -56,10 +56,6 @@ void tracker_note_tick(Tracker *tracker, const PhysdWorld *physics) {
     tracker->current &= physd_world_body_count(physics) == tracker->known && !tracker->suspects.failed;
 }
 
-static bool vectors_are_equal(PhysdVec3 a, PhysdVec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static bool has_motion(const PhysdBodyDef *def, const BodyMotion *motion) {
     PhysdPoint p = motion->position;
     PhysdQuat q = motion->rotation;
@@ -193,4 +189,12 @@ const TrackedBody *tracker_changed(const Tracker *tracker, size_t position) {
 const char *tracker_next_removed(const Tracker *tracker, const char *name) {
     size_t offset = name ? (size_t)(name - tracker->removed.data) + strlen(name) + 1 : 0;
     return offset < tracker->removed.size ? tracker->removed.data + offset : NULL;
+}
+
+void tracker_write_removed(JsonWriter *json, const Tracker *tracker) {
+    json_begin_array(json, "removed");
+    for (const char *name = NULL; (name = tracker_next_removed(tracker, name));) {
+        json_string(json, NULL, name);
+    }
+    json_end_array(json);
 }

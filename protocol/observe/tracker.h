@@ -4,7 +4,7 @@
 #define PROTOCOL_OBSERVE_TRACKER_H
 
 #include "physd/body.h"
-#include "protocol/json/buffer.h"
+#include "protocol/json/writer.h"
 
 typedef struct BodyMotion {
     PhysdPoint position;
@@ -12,6 +12,10 @@ typedef struct BodyMotion {
     PhysdVec3 velocity, angular_velocity;
     bool sleeping;
 } BodyMotion;
+
+static inline bool vectors_are_equal(PhysdVec3 a, PhysdVec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
 
 typedef struct TrackedBody {
     BodyMotion motion;
@@ -53,5 +57,8 @@ const TrackedBody *tracker_changed(const Tracker *tracker, size_t position);
 
 // The removed name after `name`, the first for NULL, or NULL after the last.
 const char *tracker_next_removed(const Tracker *tracker, const char *name);
+
+// Into an open object, as `removed`.
+void tracker_write_removed(JsonWriter *json, const Tracker *tracker);
 
 #endif

@@ -116,10 +116,14 @@ bool scene_read_builtin(Reader *reader, const char *name, Scene *scene) {
     return suggestion_append(&suggestion, reader->fault);
 }
 
-bool scene_read_source(Reader *reader, const char *path_or_name, Scene *scene) {
+bool scene_source_is_file(const char *path_or_name) {
     struct stat status;
-    bool file = strpbrk(path_or_name, "./") || (stat(path_or_name, &status) == 0 && !S_ISDIR(status.st_mode));
-    return (file ? scene_read_file : scene_read_builtin)(reader, path_or_name, scene);
+    return strpbrk(path_or_name, "./") || (stat(path_or_name, &status) == 0 && !S_ISDIR(status.st_mode));
+}
+
+bool scene_read_source(Reader *reader, const char *path_or_name, Scene *scene) {
+    return (scene_source_is_file(path_or_name) ? scene_read_file : scene_read_builtin)(reader, path_or_name,
+                                                                                       scene);
 }
 
 static bool add_contents(const Scene *scene, PhysdWorld *physics, Fault *fault) {

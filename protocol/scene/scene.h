@@ -38,6 +38,7 @@ bool scene_read_file(Reader *reader, const char *path, Scene *scene);
 bool scene_read_builtin(Reader *reader, const char *name, Scene *scene);
 
 // For the command line: the file if there is one, or else the built-in scene.
+bool scene_source_is_file(const char *path_or_name);
 bool scene_read_source(Reader *reader, const char *path_or_name, Scene *scene);
 
 // In edit mode or, with an exact section, paused at its tick.

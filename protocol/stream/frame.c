@@ -24,11 +24,7 @@ static bool write_snapshot(JsonWriter *json, Stream *stream, Fault *fault) {
     stream->told_all = true;
     json_begin_object(json, "snapshot");
     json_bool(json, "full", full);
-    json_begin_array(json, "removed");
-    for (const char *name = NULL; (name = tracker_next_removed(tracker, name));) {
-        json_string(json, NULL, name);
-    }
-    json_end_array(json);
+    tracker_write_removed(json, tracker);
     json_begin_array(json, "bodies");
     for (size_t i = 0; i < tracker_changed_count(tracker); i++) {
         const TrackedBody *body = tracker_changed(tracker, i);

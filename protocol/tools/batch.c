@@ -8,11 +8,6 @@ enum {
     MAX_RESULT_BYTES = 64 << 20, // a message's limit
 };
 
-typedef struct BatchArguments {
-    Target target;
-    List calls;
-} BatchArguments;
-
 static const Field batch_fields[] = {
     WORLD_FIELD,
     {"calls", LIST_OF(&subcall_type), "Edits, reads and sim_step, in order", AT(BatchArguments, calls),

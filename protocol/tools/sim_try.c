@@ -181,7 +181,7 @@ static bool check_variants(const TryArguments *arguments, const Trial *trial, Fa
     bool may_add = false;
     for (uint32_t i = 0; i < trial->count; i++) {
         List actions = trial->variants[i].script.actions;
-        if (!run_plan_check_actions(&arguments->plan, actions, trial->base, fault)) {
+        if (!run_plan_check_actions(&arguments->plan, actions, trial->base->name, fault)) {
             return arguments->variants.count > 0 && fault_in_item(fault, "variants", i);
         }
         may_add |= actions_may_name_bodies(actions);

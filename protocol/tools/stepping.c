@@ -8,12 +8,6 @@ enum {
     DEFAULT_SAMPLES = 20, // of a trace with no `every`
 };
 
-typedef struct StepArguments {
-    Target target;
-    List actions;
-    RunPlan plan;
-} StepArguments;
-
 static const Field step_fields[] = {
     WORLD_FIELD,
     {"actions", LIST_OF(&action_type), "Edits on the way, each {at, tool, arguments}",
@@ -45,7 +39,7 @@ static bool begin_step(Job *job) {
     const StepArguments *arguments = job->arguments;
     const RunPlan *plan = &arguments->plan;
     uint32_t every = plan->every ? plan->every : (plan->ticks + DEFAULT_SAMPLES - 1) / DEFAULT_SAMPLES;
-    if (!run_plan_check_actions(plan, arguments->actions, job->world, job->fault) ||
+    if (!run_plan_check_actions(plan, arguments->actions, job->world->name, job->fault) ||
         !check_claims(job, arguments->actions) ||
         !(actions_may_name_bodies(arguments->actions) ||
           run_plan_check_names(plan, job->world, job->fault)) ||

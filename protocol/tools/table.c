@@ -15,6 +15,7 @@ const Tool *const tool_table[] = {
     &sim_restore_tool,
     &snapshot_list_tool,
     &snapshot_drop_tool,
+    &sim_record_tool,
     &sim_try_tool,
     &batch_tool,
     &world_create_tool,

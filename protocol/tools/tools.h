@@ -22,6 +22,7 @@ extern const Tool sim_snapshot_tool, sim_restore_tool, snapshot_list_tool, snaps
 extern const Tool sim_try_tool;                                                                // sim_try.c
 extern const Tool batch_tool;                                                                  // batch.c
 extern const Tool stream_open_tool, stream_close_tool;                                         // streams.c
+extern const Tool sim_record_tool;                                                             // sim_record.c
 extern const Tool drawn_pose_tool;                                                             // drawn_pose.c
 extern const Tool body_claim_tool;                                                             // body_claim.c
 extern const Tool describe_tool;                                                               // describe.c

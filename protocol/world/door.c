@@ -99,10 +99,8 @@ bool world_edit(World *world, const Command *command, const Caller *caller, Json
     }
     // The entry is written first, so that an edit is never made and then missed by the journal.
     Buffer text = {0};
-    if (is_recorded(world) && command->tree) {
-        json_tree(&(JsonWriter){.buffer = &text}, NULL, command->tree);
-    } else if (is_recorded(world)) {
-        buffer_append_text(&text, "{}");
+    if (is_recorded(world)) {
+        command_write_arguments(&text, command);
     }
     bool applied = text.failed ? fault_no_memory(fault) : apply_edit(world, command, caller, json, fault);
     if (applied) {

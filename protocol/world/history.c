@@ -193,6 +193,15 @@ uint64_t history_first_tick(const History *history) {
     return history->keyframes[0].moment.tick;
 }
 
+bool history_edit(const History *history, uint64_t serial, JournalEntry *entry) {
+    if (serial == edit_end(history)) {
+        return false;
+    }
+    const HistoryEdit *edit = edit_at(history, serial);
+    *entry = (JournalEntry){JOURNAL_EDIT, edit->tool, edit->arguments, edit->size, .tick = edit->tick};
+    return true;
+}
+
 bool rewind_begin(Rewind *rewind, World *world, uint64_t tick, Fault *fault) {
     const History *history = &world->history;
     uint64_t now = physd_world_tick(world->physics);
@@ -226,13 +235,12 @@ bool rewind_is_done(const Rewind *rewind) {
 
 bool rewind_step(Rewind *rewind, Fault *fault) {
     Moment *moment = &rewind->moment;
-    if (moment->edits == edit_end(rewind->history) ||
-        edit_at(rewind->history, moment->edits)->tick > moment->tick) {
+    JournalEntry entry;
+    if (!history_edit(rewind->history, moment->edits, &entry) || entry.tick > moment->tick) {
         moment->tick++;
         return world_tick(rewind->scratch, fault);
     }
-    const HistoryEdit *edit = edit_at(rewind->history, moment->edits++);
-    JournalEntry entry = {JOURNAL_EDIT, edit->tool, edit->arguments, .arguments_size = edit->size};
+    moment->edits++;
     return journal_apply(rewind->scratch, &entry, fault);
 }
 

@@ -46,6 +46,9 @@ void history_cut(World *world, Moment moment);
 // The earliest tick that can be restored. Meaningful only if there is a keyframe.
 uint64_t history_first_tick(const History *history);
 
+// The edit that this many came before, which lasts until the history changes. False past the last.
+bool history_edit(const History *history, uint64_t serial, JournalEntry *entry);
+
 // Rebuilds the state in which a past tick ended, on a scratch world. The origin must not change meanwhile.
 typedef struct Rewind {
     World *scratch;

@@ -87,11 +87,11 @@ bool actions_may_name_bodies(List actions) {
     return false;
 }
 
-bool run_plan_check_actions(const RunPlan *plan, List actions, const World *world, Fault *fault) {
+bool run_plan_check_actions(const RunPlan *plan, List actions, const char *world, Fault *fault) {
     for (uint32_t i = 0; i < actions.count; i++) {
         const Action *action = (const Action *)actions.items + i;
         bool sound = action->at < plan->ticks
-                         ? command_check_world(&action->call.command, world->name, fault)
+                         ? command_check_world(&action->call.command, world, fault)
                          : fault_set(fault, FAULT_INVALID, "at", "must be below ticks (%u), got %u",
                                      plan->ticks, action->at);
         if (!sound) {

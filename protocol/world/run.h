@@ -32,8 +32,15 @@ typedef struct RunPlan {
 // Used inline.
 extern const Type run_plan_type;
 
+// Of sim_step.
+typedef struct StepArguments {
+    Target target;
+    List actions;
+    RunPlan plan;
+} StepArguments;
+
 // What can be known before the first tick. Faults of actions are under the path "actions".
-bool run_plan_check_actions(const RunPlan *plan, List actions, const World *world, Fault *fault);
+bool run_plan_check_actions(const RunPlan *plan, List actions, const char *world, Fault *fault);
 bool run_plan_check_names(const RunPlan *plan, const World *world, Fault *fault);
 
 // Whether the actions can bring names that the world does not have yet, which then cannot be checked.

@@ -10,6 +10,8 @@ enum { EXIT_CANNOT_RUN = 2 };
 int command_serve(int argc, char **argv);
 int command_stdio(int argc, char **argv);
 int command_call(int argc, char **argv);
+int command_record(int argc, char **argv);
+int command_replay(int argc, char **argv);
 int command_bench(int argc, char **argv);
 
 #endif

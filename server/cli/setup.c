@@ -1,6 +1,7 @@
 // From flags, files and the environment to a host and a server.
 #include "server/cli/setup.h"
 
+#include "protocol/base/files.h"
 #include "server/log.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     READ_BYTES = 64 << 10,
@@ -132,6 +134,20 @@ bool setup_read_file(const char *path, size_t limit, Buffer *contents) {
         return log_error("%s: %s", path, strerror(error));
     }
     return contents->size <= limit || log_error("%s: is longer than the limit of %zu bytes", path, limit);
+}
+
+bool setup_write_file(const char *path, const Buffer *contents) {
+    Fault fault;
+    return (contents->failed ? fault_no_memory(&fault)
+                             : files_replace(&(Files){0}, path, contents->data, contents->size, &fault)) ||
+           log_fault(&fault);
+}
+
+bool setup_check_output(const char *output, const char *input) {
+    struct stat written, read;
+    return !output || !input || stat(output, &written) != 0 || stat(input, &read) != 0 ||
+           written.st_dev != read.st_dev || written.st_ino != read.st_ino ||
+           log_error("%s is also an input, and would be overwritten", output);
 }
 
 bool setup_read_tokens(const char *path, Tokens *tokens) {

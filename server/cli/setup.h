@@ -5,6 +5,9 @@
 #include "server/cli/flags.h"
 #include "server/server.h"
 
+// A recording is held in memory whole.
+#define DEFAULT_RECORDING_BYTES ((size_t)2 << 30)
+
 // What `serve` and `stdio` have in common.
 typedef struct DaemonOptions {
     const char *scene;
@@ -32,6 +35,12 @@ Host *setup_create_host(HostConfig config);
 
 // Appends a file, or standard input for "-".
 bool setup_read_file(const char *path, size_t limit, Buffer *contents);
+
+// Replaces a file atomically.
+bool setup_write_file(const char *path, const Buffer *contents);
+
+// Refuses an output that would replace an input. Either may be NULL.
+bool setup_check_output(const char *output, const char *input);
 
 bool setup_read_tokens(const char *path, Tokens *tokens);
 

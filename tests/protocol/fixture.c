@@ -2,6 +2,7 @@
 #include "tests/protocol/fixture.h"
 
 #include "protocol/host/tool.h"
+#include "protocol/replay/replay.h"
 
 #include <ftw.h>
 #include <math.h>
@@ -199,6 +200,19 @@ const cJSON *frames(void) {
     cJSON *received = schema_keep_tree(&reader, fixture.frames ? fixture.frames : cJSON_CreateArray());
     fixture.frames = NULL;
     return received;
+}
+
+const cJSON *replay(const char *file, const char *scene, double tolerance) {
+    Buffer text = {0};
+    JsonWriter json = {.buffer = &text};
+    Files files = {fixture.root, SIZE_MAX};
+    json_begin_object(&json, NULL);
+    replay_source(&(Replay){fixture.host, &files, scene, tolerance != EXACTLY, tolerance, .json = &json},
+                  file);
+    json_end_object(&json);
+    const cJSON *report = keep_parsed(text.data, text.size);
+    buffer_free(&text);
+    return report;
 }
 
 static const cJSON *try_call(const char *name, cJSON *arguments, Fault *fault) {

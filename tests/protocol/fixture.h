@@ -52,6 +52,10 @@ const char *step(int ticks);
 const char *hash(void);
 const cJSON *body(const char *name);
 
+// The report on a file of the root folder. `scene` may be NULL.
+#define EXACTLY (-1)
+const cJSON *replay(const char *file, const char *scene, double tolerance);
+
 // A path is keys and indices, such as "hits.0.name". The typed ones fail the test if nothing is there.
 const cJSON *find(const cJSON *value, const char *path);
 double number(const cJSON *value, const char *path);

@@ -1,9 +1,10 @@
-// Seeded random calls, in which rewinds, snapshots, forks, trials, exact saves and a mirror fed by the
-// journal must all agree with what happened the first time.
+// Seeded random calls, in which rewinds, snapshots, forks, trials, exact saves, replays and a mirror fed
+// by the journal must all agree with what happened the first time.
 #include "protocol/host/host_state.h"
 #include "protocol/world/world.h"
 #include "tests/protocol/fixture.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@ typedef struct Story {
     uint64_t hashes[MAX_TICKS]; // of each tick as it last ended
     const char *snapshots[SNAPSHOTS];
     World *mirror;
-    int disagreements, rewinds;
+    int disagreements, rewinds, replays;
 } Story;
 
 static int choose(Story *story, int count) {
@@ -102,6 +103,19 @@ static void rewind_somewhere(Story *story) {
     }
 }
 
+static void replay_the_recent_past(Story *story) {
+    const cJSON *retained = find(call("world_state", "{}"), "retained");
+    if (!cJSON_IsNull(retained)) {
+        int first =
+            (int)fmax(number(retained, "first_tick"), number(retained, "last_tick") - choose(story, 120));
+        cr_assert_str_eq(string(call("sim_record", "{'path':'run.rec','first_tick':%d}", first), "hash"),
+                         hash());
+        const cJSON *report = replay("run.rec", NULL, EXACTLY);
+        cr_assert_str_eq(string(report, "status"), "passed", "%s", shown(report, ""));
+        story->replays++;
+    }
+}
+
 static void take_turn(Story *story) {
     char edit[256];
     make_edit(story, edit);
@@ -137,9 +151,13 @@ Test(agreement, every_way_to_a_state_gives_the_same_bits) {
         call("scene_load", "{'name':'cubes'}");
         for (int turn = 0; turn < 200; turn++) {
             take_turn(&story);
+            if (turn % 20 == 19) {
+                replay_the_recent_past(&story);
+            }
         }
         cr_assert_eq(story.disagreements, 0, "the mirror strayed with seed %d", seed);
         cr_assert_gt(story.rewinds, 10);
+        cr_assert_gt(story.replays, 5);
         world_destroy(story.mirror);
     }
 }
