@@ -1,10 +1,15 @@
 // The table of a body's readings.
 #include "protocol/observe/body_view.h"
 
+#include "protocol/joints/joint.h"
+#include "protocol/joints/mover.h"
 #include "protocol/scene/body.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+enum { BODY_VIEW_JOINTS = 32 };
 
 void body_write_entity(JsonWriter *json, const char *key, PhysdBodyId id) {
     char text[24];
@@ -35,6 +40,26 @@ static void write_ignored(JsonWriter *json, const char *key, const Field *field,
     body_write_ignored(json, key, source->physics, source->id);
 }
 
+static void write_movers(JsonWriter *json, const char *key, const Field *field, const void *value) {
+    (void)field;
+    const BodySource *source = value;
+    movers_write(json, key, source->physics, source->id, true);
+}
+
+static void write_joints(JsonWriter *json, const char *key, const Field *field, const void *value) {
+    (void)field;
+    const BodySource *source = value;
+    uint32_t count = 0;
+    PhysdJointId *joints = joints_of_body(source->physics, source->id, &count);
+    json->buffer->failed |= !joints;
+    json_begin_array(json, key);
+    for (uint32_t i = 0; joints && i < count && i < BODY_VIEW_JOINTS; i++) {
+        json_string(json, NULL, physd_joint_name(source->physics, joints[i]));
+    }
+    json_end_array(json);
+    free(joints);
+}
+
 // An object whose fields are members of the same view.
 static void write_group(JsonWriter *json, const char *key, const Field *field, const void *value) {
     record_write_object(json, key, field->type->fields, (const char *)value - field->offset);
@@ -61,6 +86,8 @@ static const Type entity_type = {.label = "string", .schema = "\"type\":\"string
 static const Type colliders_type = {
     .label = "array", .element = &collider_state_type, .write = write_colliders};
 static const Type ignored_type = {.label = "array", .element = &type_name, .write = write_ignored};
+static const Type movers_type = {.label = "array", .element = &type_object, .write = write_movers};
+static const Type joints_type = {.label = "array", .element = &type_name, .write = write_joints};
 static const Type bounds_type = {.label = "object", .fields = bounds_fields, .write = write_group};
 static const Type diagnostics_type = {.label = "object", .fields = diagnostics_fields, .write = write_group};
 
@@ -94,6 +121,9 @@ const Field body_view_fields[] = {
     {"can_sleep", &type_bool, "As given", DEF(can_sleep)},
     {"enabled", &type_bool, "As given, or false once it has left the accepted range", DEF(enabled)},
     {"ignore", &ignored_type, "Bodies that it passes through", SOURCE},
+    {"movers", &movers_type, "As given", SOURCE},
+    {"joint_count", &type_u32, "How many joints it has, broken ones too", AT(BodyView, joint_count)},
+    {"joints", &joints_type, "The names of the first 32; joint_list has all", SOURCE},
     {"collider_count", &type_u32, "How many colliders it has", DEF(collider_count)},
     {"colliders", &colliders_type, "The first 32, unless `limit` and `cursor` choose others", SOURCE},
     {"diagnostics", &diagnostics_type, "Solver internals, which may change between releases", SOURCE},
@@ -119,6 +149,7 @@ BodyView body_view(const PhysdWorld *physics, PhysdBodyId id) {
     return (BodyView){.source = {physics, id, 0, BODY_VIEW_COLLIDERS},
                       .def = def,
                       .state = physd_body_state(physics, id),
+                      .joint_count = physd_body_joints(physics, id, NULL, 0),
                       .speed = length(def.velocity),
                       .spin = length(def.angular_velocity)};
 }

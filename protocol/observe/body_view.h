@@ -19,6 +19,7 @@ typedef struct BodyView {
     PhysdBodyDef def;
     PhysdBodyState state;
     float speed, spin;
+    uint32_t joint_count;
 } BodyView;
 
 extern const Field body_view_fields[];

@@ -9,6 +9,7 @@
 typedef struct BodyLinks {
     Given given;
     List ignore; // of names
+    List movers; // of mover_type
 } BodyLinks;
 
 extern const Type body_links_type;

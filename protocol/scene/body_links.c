@@ -1,12 +1,15 @@
 // The fields of a body that are applied after it has been added.
 #include "protocol/scene/body.h"
 
+#include "protocol/joints/mover.h"
 #include "protocol/scene/lookup.h"
 
 #include <stdlib.h>
 
 static const Field links_fields[] = {
     {"ignore", &type_names, "Bodies that it passes through, and that pass through it", AT(BodyLinks, ignore)},
+    {"movers", LIST_OF(&mover_type), "Lasting forces, held velocities and poses to seek",
+     AT(BodyLinks, movers), .max = PHYSD_MAX_MOVERS},
     {0},
 };
 const Type body_links_type = {RECORD(BodyLinks, links_fields)};
@@ -46,7 +49,8 @@ static bool apply_ignore(PhysdWorld *physics, PhysdBodyId id, List names, bool a
 
 bool body_links_apply(PhysdWorld *physics, PhysdBodyId id, const BodyLinks *links, bool adding,
                       Fault *fault) {
-    return !is_given(links, &links->ignore) || apply_ignore(physics, id, links->ignore, adding, fault);
+    return (!is_given(links, &links->ignore) || apply_ignore(physics, id, links->ignore, adding, fault)) &&
+           (!is_given(links, &links->movers) || movers_apply(physics, id, links->movers, fault));
 }
 
 void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id) {
@@ -69,4 +73,5 @@ void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId i
     if (physd_body_ignored(physics, id, NULL, 0) > 0) {
         body_write_ignored(json, "ignore", physics, id);
     }
+    movers_write(json, "movers", physics, id, false);
 }

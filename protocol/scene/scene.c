@@ -3,6 +3,7 @@
 
 #include "protocol/base/names.h"
 #include "protocol/builtin_scenes.h"
+#include "protocol/joints/joint.h"
 #include "protocol/json/reader.h"
 #include "protocol/observe/condition.h"
 #include "protocol/scene/lookup.h"
@@ -27,20 +28,12 @@ static bool read_expectations(Reader *reader, const Field *field, cJSON *json, v
     return list_read(reader, field, json, &expect->list);
 }
 
-static bool read_no_joints(Reader *reader, const Field *field, cJSON *json, void *value) {
-    return list_read(reader, field, json, value) &&
-           (((List *)value)->count == 0 ||
-            fault_set(reader->fault, FAULT_INVALID, NULL, "must be empty: this build has no joints"));
-}
-
 static const Type format_type = {
     .label = "integer", .schema = "\"type\":\"integer\"", .size = sizeof(uint32_t), .read = read_format};
 static const Type expect_type = {.label = "array",
                                  .size = sizeof(struct SceneExpectations),
                                  .read = read_expectations,
                                  .element = &expectation_type};
-static const Type joints_type = {
-    .label = "array", .size = sizeof(List), .read = read_no_joints, .element = &type_object};
 
 static const Field exact_fields[] = {
     {"revision", &type_u32, "Of the solver that wrote it", AT(ExactSection, revision),
@@ -58,7 +51,8 @@ static const Field scene_fields[] = {
     {"settings", &settings_type, "Gravity, tick rate and the like", AT(Scene, settings)},
     {"bodies", &new_bodies_type, "In the order in which they are added", AT(Scene, bodies),
      .max = PHYSD_MAX_BODIES},
-    {"joints", &joints_type, "Must be empty", AT(Scene, joints)},
+    {"joints", &new_joints_type, "Between those bodies, as they stand here", AT(Scene, joints),
+     .max = PHYSD_MAX_JOINTS},
     {"expect", &expect_type, "What must happen, which makes the scene a test", AT(Scene, expect)},
     {"exact", &exact_type, "Written by scene_save with `exact`", AT(Scene, exact)},
     {0},
@@ -126,12 +120,31 @@ bool scene_read_source(Reader *reader, const char *path_or_name, Scene *scene) {
                                                                                        scene);
 }
 
+// Adding a joint, a mover or a body to ignore wakes a body, but a scene says which of its bodies sleep.
+static bool put_back_to_sleep(const NewBodies *bodies, const PhysdBodyId *ids, PhysdWorld *physics,
+                              Fault *fault) {
+    for (uint32_t i = 0; i < bodies->count; i++) {
+        if (!bodies->defs[i].sleeping) {
+            continue;
+        }
+        PhysdError error;
+        PhysdBodyDef def = physd_body_get(physics, ids[i]);
+        def.sleeping = true;
+        if (!physd_body_set(physics, ids[i], &def, &error)) {
+            return fault_from_physics(fault, &error);
+        }
+    }
+    return true;
+}
+
 static bool add_contents(const Scene *scene, PhysdWorld *physics, Fault *fault) {
     PhysdBodyId *ids = calloc((size_t)scene->bodies.count + 1, sizeof *ids);
     if (!ids) {
         return fault_no_memory(fault);
     }
-    bool added = new_bodies_add(physics, &scene->bodies, ids, fault) || fault_in_key(fault, "bodies");
+    bool added = (new_bodies_add(physics, &scene->bodies, ids, fault) || fault_in_key(fault, "bodies")) &&
+                 (new_joints_add(physics, scene->joints, NULL, fault) || fault_in_key(fault, "joints")) &&
+                 put_back_to_sleep(&scene->bodies, ids, physics, fault);
     free(ids);
     return added;
 }
@@ -224,6 +237,7 @@ void scene_write_warnings(JsonWriter *json, const char *key, const Scene *scene,
             scene->exact.revision, PHYSD_SOLVER_REVISION);
     }
     warn_of_massless_bodies(json, physics);
+    joints_write_warnings(json, physics, NULL, scene->joints.count);
     geometry_write_warnings(json, scene->bodies.defs, scene->bodies.count);
     for (uint32_t i = 0; i < scene->expect.list.count; i++) {
         Fault fault;

@@ -21,7 +21,7 @@ typedef struct Scene {
     uint32_t format;
     const char *description;
     NewBodies bodies;
-    List joints;
+    List joints; // of JointDraft
     struct SceneExpectations {
         List list; // of Expectation
         const cJSON *tree;

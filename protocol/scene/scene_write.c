@@ -1,4 +1,5 @@
 // Writing a world as a scene.
+#include "protocol/joints/joint.h"
 #include "protocol/scene/lookup.h"
 #include "protocol/scene/scene.h"
 
@@ -43,6 +44,16 @@ void scene_write(JsonWriter *json, const char *key, const WorldImage *image, uns
         body_write(json, image->physics, id);
     }
     json_end_array(json);
+
+    if (physd_world_joint_counts(image->physics).joints > 0) {
+        begin_line(json, style, 1);
+        json_begin_array(json, "joints");
+        FOR_EACH_JOINT(image->physics, id) {
+            begin_line(json, style, 2);
+            joint_write(json, NULL, image->physics, id);
+        }
+        json_end_array(json);
+    }
 
     if (style & SCENE_EXACT) {
         begin_line(json, style, 1);

@@ -1,4 +1,5 @@
 // body_add, body_remove and body_push.
+#include "physd/joint.h"
 #include "protocol/base/names.h"
 #include "protocol/scene/body.h"
 #include "protocol/scene/shape_report.h"
@@ -94,21 +95,25 @@ static bool remove_matches(Job *job, const char *glob, uint32_t *removed) {
 
 static bool remove_bodies(Job *job) {
     const RemoveArguments *arguments = job->arguments;
+    uint32_t joints = physd_world_joint_counts(job->world->physics).joints;
     uint32_t removed = 0;
     PhysdBodyId id;
     bool done = arguments->match ? remove_matches(job, arguments->match, &removed)
                                  : body_need(job->world->physics, arguments->body, "body", &id, job->fault) &&
                                        remove_one(job, id, &removed);
     json_uint(job->json, "removed", removed);
+    json_uint(job->json, "joints_removed", joints - physd_world_joint_counts(job->world->physics).joints);
     return done;
 }
 
 const Tool body_remove_tool = {
     .name = "body_remove",
-    .about = "Remove a body, or all that match a glob. What rested on them wakes.",
+    .about = "Remove a body, or all that match a glob, with their joints. What rested on them wakes.",
     .kind = TOOL_EDIT,
     .arguments = &(const Type){RECORD(RemoveArguments, remove_fields), .finish = finish_remove},
-    .result = (const Field[]){{"removed", &type_u32, .about = "How many bodies"}, {0}},
+    .result = (const Field[]){{"removed", &type_u32, .about = "How many bodies"},
+                              {"joints_removed", &type_u32, .about = "And how many joints went with them"},
+                              {0}},
     .example = "{\"body\":\"crate\"}",
     .handle = remove_bodies,
 };

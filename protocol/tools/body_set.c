@@ -199,13 +199,14 @@ static bool set_body(Job *job) {
         return false;
     }
     bool defines = body_spec_defines(patch) || is_given(arguments, &arguments->collider);
-    bool links = is_given(patch, &patch->links);
+    const BodyLinks *links = &patch->links;
     bool moves = is_given(arguments, &arguments->move_to);
-    if (defines + moves + links > 1 && !world_guard(job->world, job->fault)) {
+    int changes = defines + moves + is_given(links, &links->ignore) + is_given(links, &links->movers);
+    if (changes > 1 && !world_guard(job->world, job->fault)) {
         return false;
     }
     if ((defines && !set_definition(job, id)) || (moves && !move_to(job, id, &arguments->move_to)) ||
-        !body_links_apply(job->world->physics, id, &patch->links, false, job->fault)) {
+        !body_links_apply(job->world->physics, id, links, false, job->fault)) {
         return false;
     }
     json_string(job->json, "name", physd_body_name(job->world->physics, id));

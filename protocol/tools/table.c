@@ -1,4 +1,6 @@
 // Every tool and every part, in the order in which clients see them.
+#include "protocol/joints/joint.h"
+#include "protocol/joints/mover.h"
 #include "protocol/scene/scene.h"
 #include "protocol/tools/ranking.h"
 #include "protocol/tools/tools.h"
@@ -31,6 +33,11 @@ const Tool *const tool_table[] = {
     &body_list_tool,
     &body_state_tool,
     &body_contacts_tool,
+    &joint_add_tool,
+    &joint_set_tool,
+    &joint_remove_tool,
+    &joint_state_tool,
+    &joint_list_tool,
     &why_still_tool,
     &why_no_contact_tool,
     &events_read_tool,
@@ -53,6 +60,9 @@ const Type *const part_table[] = {
     &collider_type,
     &shape_type,
     &material_type,
+    &joint_type,
+    &axis_type,
+    &mover_type,
     &action_type,
     &condition_type,
     &expectation_type,

@@ -11,6 +11,8 @@ extern const Tool world_create_tool, world_drop_tool, world_list_tool; // worlds
 extern const Tool body_add_tool, body_remove_tool, body_push_tool;     // body_edits.c
 extern const Tool body_set_tool;                                       // body_set.c
 extern const Tool body_list_tool, body_state_tool, body_contacts_tool; // body_reads.c
+extern const Tool joint_add_tool, joint_set_tool, joint_remove_tool;   // joint_edits.c
+extern const Tool joint_state_tool, joint_list_tool;                   // joint_reads.c
 extern const Tool why_still_tool;                                      // why_still.c
 extern const Tool why_no_contact_tool;                                 // why_no_contact.c
 extern const Tool events_read_tool;                                    // events.c
@@ -26,6 +28,13 @@ extern const Tool sim_record_tool;                                              
 extern const Tool drawn_pose_tool;                                                             // drawn_pose.c
 extern const Tool body_claim_tool;                                                             // body_claim.c
 extern const Tool describe_tool;                                                               // describe.c
+
+// What the tools that work on one joint share: its field, and a call that gives the demo a joint.
+#define JOINT_FIELD(Struct) \
+    { "joint", &type_name, "A joint's name", AT(Struct, joint), .flags = FIELD_REQUIRED }
+#define JOINT_SETUP                                                                              \
+    "[{\"tool\":\"joint_add\",\"arguments\":{\"joints\":[{\"name\":\"flap\",\"type\":\"hinge\"," \
+    "\"a\":\"crate\",\"anchor\":[0.5,8.5,0],\"axis\":[0,0,1]}]}}]"
 
 // The most ticks that a sim_step runs.
 uint32_t sim_step_ticks(const Command *command);

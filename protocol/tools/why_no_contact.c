@@ -1,4 +1,5 @@
 // why_no_contact: the nearest reason that two bodies do not touch, and the call that removes it.
+#include "protocol/joints/joint.h"
 #include "protocol/tools/fix.h"
 #include "protocol/tools/tools.h"
 
@@ -99,6 +100,29 @@ static void write_notice(JsonWriter *json, const Pair *pair) {
     free(ignored);
 }
 
+// Every joint between the two has to let them collide.
+static void write_joint_admission(JsonWriter *json, const Pair *pair) {
+    const PhysdWorld *physics = pair->world->physics;
+    uint32_t count = 0;
+    PhysdJointId *joints = joints_of_body(physics, pair->a_id, &count);
+    json->buffer->failed |= !joints;
+    fix_begin(json, "fix", pair->world, "batch", NULL);
+    json_begin_array(json, "calls");
+    for (uint32_t i = 0; joints && i < count; i++) {
+        PhysdJointDef joint = physd_joint_get(physics, joints[i]);
+        if (!joint.collide && joint.b.generation &&
+            (joint.a.index == pair->b_id.index || joint.b.index == pair->b_id.index)) {
+            fix_begin(json, NULL, pair->world, "joint_set", NULL);
+            json_string(json, "joint", joint.name);
+            json_bool(json, "collide", true);
+            fix_end(json);
+        }
+    }
+    json_end_array(json);
+    fix_end(json);
+    free(joints);
+}
+
 // Moves a dynamic one of the two across the gap.
 static void write_approach(JsonWriter *json, const Pair *pair) {
     bool first = pair->a.type == PHYSD_DYNAMIC;
@@ -129,6 +153,9 @@ static void write_fix(JsonWriter *json, const Pair *pair) {
         break;
     case PHYSD_APART_IGNORED:
         write_notice(json, pair);
+        break;
+    case PHYSD_APART_JOINTED:
+        write_joint_admission(json, pair);
         break;
     case PHYSD_APART_NEITHER_DYNAMIC:
         fix_make_dynamic(json, world, pair->b.type == PHYSD_KINEMATIC ? &pair->b : &pair->a);

@@ -1,8 +1,10 @@
 // whyStill: the nearest cause of a body's stillness, and the call that removes it.
+#include "protocol/joints/joint.h"
 #include "protocol/tools/fix.h"
 #include "protocol/tools/tools.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 // Indexed from the first reason, since a moving body has none.
 static const char *const reason_names[] = {
@@ -18,6 +20,21 @@ typedef struct Case {
     PhysdStillness still;
 } Case;
 
+static void name_a_joint(Buffer *text, const PhysdWorld *physics, PhysdBodyId body) {
+    uint32_t count = 0;
+    PhysdJointId *joints = joints_of_body(physics, body, &count);
+    text->failed |= !joints;
+    for (uint32_t i = 0; joints && i < count; i++) {
+        if (physd_joint_state(physics, joints[i]).active) {
+            PhysdJointDef joint = physd_joint_get(physics, joints[i]);
+            buffer_printf(text, ", starting with the %s joint \"%s\"", physd_joint_kind(joint.type)->name,
+                          joint.name);
+            break;
+        }
+    }
+    free(joints);
+}
+
 static void explain_support(Buffer *text, const Case *subject) {
     const PhysdStillness *still = &subject->still;
     if (still->contacts > 0) {
@@ -29,6 +46,8 @@ static void explain_support(Buffer *text, const Case *subject) {
     }
     if (still->joints > 0) {
         buffer_printf(text, "; joints and movers that hold it: %u", still->joints);
+        name_a_joint(text, subject->world->physics,
+                     physd_body_find(subject->world->physics, subject->def.name));
     }
 }
 

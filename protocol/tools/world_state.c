@@ -1,4 +1,5 @@
 // world_state and world_set.
+#include "physd/joint.h"
 #include "protocol/host/host_state.h"
 #include "protocol/scene/settings.h"
 #include "protocol/tools/tools.h"
@@ -25,6 +26,13 @@ static const Field contact_count_fields[] = {
     {0},
 };
 
+static const Field joint_count_fields[] = {
+    {"total", &type_u32, "Broken ones too", AT(PhysdJointCounts, joints)},
+    {"broken", &type_u32, "Those that hold nothing", AT(PhysdJointCounts, broken)},
+    {"movers", &type_u32, "Of all bodies", AT(PhysdJointCounts, movers)},
+    {0},
+};
+
 typedef struct Memory {
     uint64_t world, snapshots, history, limit;
 } Memory;
@@ -45,6 +53,7 @@ static const Field state_fields[] = {
     {"bodies", OBJECT_OF(body_count_fields), .about = "Counts"},
     {"colliders", &type_u64, .about = "Of all bodies"},
     {"contacts", OBJECT_OF(contact_count_fields), .about = "Counts, as of the last tick"},
+    {"joints", OBJECT_OF(joint_count_fields), .about = "Counts"},
     {"memory", OBJECT_OF(memory_fields), .about = "In bytes"},
     RETAINED_RESULT,
     {0},
@@ -63,6 +72,8 @@ static bool read_state(Job *job) {
     record_write_object(json, "bodies", body_count_fields, &counts);
     json_uint(json, "colliders", counts.colliders);
     record_write_object(json, "contacts", contact_count_fields, &counts);
+    PhysdJointCounts joints = physd_world_joint_counts(world->physics);
+    record_write_object(json, "joints", joint_count_fields, &joints);
     record_write_object(json, "memory", memory_fields, &memory);
     retained_write(json, world);
     return true;
@@ -70,8 +81,8 @@ static bool read_state(Job *job) {
 
 const Tool world_state_tool = {
     .name = "world_state",
-    .about =
-        "The world at a glance: mode, tick, state hash, settings, and counts of bodies, contacts and memory.",
+    .about = "The world at a glance: mode, tick, state hash, settings, and counts of bodies, contacts, "
+             "joints and memory.",
     .kind = TOOL_READ,
     .arguments = &target_type,
     .result = state_fields,
