@@ -109,6 +109,7 @@ static void ball_store(BallLanes *ball, const LanePlan *plan, const JointStep *s
         double turns = whole_turns_of(load->positions[BALL_TWIST] + advance[lane] - twist[lane]);
         joint_set_angle(step->world, plan->indices[lane], BALL_TWIST, twist[lane] + turns);
         load->locked_force = vec3s_lane(last, lane);
+        load->measured = true;
         load->force = vec3s_lane(mean, lane);
     }
 }

@@ -20,6 +20,12 @@
 // A joint that bends moves what lies beyond it, taken to be this many reaches away.
 #define BENDING_REACHES 4.0f
 
+// Where a joint leaves the frames free, its give cannot add up to buckling, and it is stiffer than a contact.
+// So its force counts for this much: enough to keep a chain of half-metre links within a hundredth of its
+// length. With a reach under the second, in m, it counts for more.
+#define LOOSE_TENDERNESS 0.2f
+#define FULL_SIZE_REACH 0.2f
+
 // The hash counts a lap at this angle, in rad, where no limit or target is likely to hold a joint.
 #define LAP_START (-2.718)
 
@@ -159,6 +165,8 @@ void bond_derive(PhysdWorld *world, uint32_t joint) {
     derive_end(world, joint, 0);
     derive_end(world, joint, 1);
     bool plain = derive_scales(world, bond);
+    bond->tenderness = (joint_kinds[def->type].frame_lock == FRAME_FREE ? LOOSE_TENDERNESS : 1.0f) *
+                       float_max(FULL_SIZE_REACH / bond->reach, 1.0f);
     uint16_t pattern = joint_pattern(def);
     bond->pattern = plain && pattern == PHYSD_JOINT_BALL ? PATTERN_PLAIN_BALL : pattern;
     bond->breakable = def->break_force != PHYSD_UNSET || def->break_torque != PHYSD_UNSET;

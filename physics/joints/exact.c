@@ -13,6 +13,7 @@ static void exact_load(Codec *codec, JointLoad *load) {
     codec_float_field(codec, load->swing_axis);
     codec_float_field(codec, load->motor_forces);
     codec_float_field(codec, load->efforts);
+    codec_bool(codec, &load->measured);
 }
 
 static bool is_used(const PhysdWorld *world, uint32_t joint) {

@@ -50,16 +50,19 @@ void joints_spread_waking(PhysdWorld *world) {
 // As a force: what makes the joint yield. Springs and motors are meant to, so only limits count of the axes.
 static float strain_of(const Bond *bond) {
     const JointLoad *load = &bond->load;
+    if (bond->breakable && !load->measured) {
+        return UNBOUNDED; // a structure that sagged, and was then stiffened, would snap
+    }
     float force = vec3_length(load->locked_force);
     if (bond->pattern == PATTERN_PLAIN_BALL) {
-        return force;
+        return force * bond->tenderness;
     }
     float torque = vec3_length(load->locked_torque);
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
         float *sum = measure_is_angle(pattern_kind(bond->pattern)->measures[axis]) ? &torque : &force;
         *sum += fabsf(load->efforts[axis][EFFORT_LOWER] + load->efforts[axis][EFFORT_UPPER]);
     }
-    return force + torque * bond->leverage;
+    return force * bond->tenderness + torque * bond->leverage;
 }
 
 // Joints are solved in passes of their own, so contacts may use the same colours again.

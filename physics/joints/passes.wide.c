@@ -129,6 +129,7 @@ static void store_lane(const JointLanes *joint, const Wrench *locked, uint32_t l
     float per_tick = per_substep / (float)step->substeps->count;
     Bond *bond = joint_bond(step->world, index);
     JointLoad *load = &bond->load;
+    load->measured = true;
     load->force = vec3_scale(vec3s_lane(joint->total.linear, lane), per_tick);
     load->torque = vec3_scale(vec3s_lane(joint->total.angular, lane), per_tick);
     load->locked_force = vec3_scale(vec3s_lane(locked->linear, lane), per_substep);

@@ -31,6 +31,7 @@ typedef struct JointLoad {
     Vec3 swing_axis;                        // about which a ball's swing efforts act
     float motor_forces[PHYSD_MAX_JOINT_AXES];
     float efforts[PHYSD_MAX_JOINT_AXES][EFFORT_COUNT];
+    bool measured; // a tick has solved the joint as it is
 } JointLoad;
 
 // A joint as a tick needs it. The solver fetches rows of four floats, so the order of fields matters.
@@ -40,11 +41,11 @@ typedef struct Bond {
         uint32_t motion; // NONE at a fixed end
         Quat frame;      // in the body's frame, or at a fixed end in the world
     } ends[2];
-    Point fixed_anchor; // of the fixed end, if there is one
-    float reach;        // the largest error that is corrected at full strength, m
-    float redundancy;   // a row that keeps less than this share of its response repeats the others
-    float leverage;     // how many N of force load it as much as one N m does
-    uint16_t pattern;   // joints are solved side by side only if theirs are equal
+    Point fixed_anchor;         // of the fixed end, if there is one
+    float reach;                // the largest error that is corrected at full strength, m
+    float redundancy;           // a row that keeps less than this share of its response repeats the others
+    float tenderness, leverage; // how many N on a contact ask as much of the solver as one N, or N m, on it
+    uint16_t pattern;           // joints are solved side by side only if theirs are equal
     bool active, breakable;
     JointLoad load;
 } Bond;
