@@ -89,20 +89,20 @@ LANES_INLINE Floats axis_motor_speed(const AxisSolve *solve, float per_second) {
 
 // How fast the axis may move toward a limit that is `room` away: it may arrive within the substep, and
 // one that is past it must come back.
-LANES_INLINE Floats limit_speed(Floats room, Floats reach, float per_second, Softness softness) {
-    return lanes_select(room > 0.0f, room * per_second, lanes_max(room, -reach) * softness.bias_rate);
+LANES_INLINE Floats limit_speed(Floats room, Floats reach, float per_second, const SoftLanes *softness) {
+    return lanes_select(room > 0.0f, room * per_second, lanes_max(room, -reach) * softness->bias_rate);
 }
 
 // The impulse with which a limit holds the speed to `allowed`, before it is kept to one sign.
 LANES_INLINE Floats limit_impulse(const AxisSolve *solve, int effort, Floats room, Floats allowed,
-                                  Softness softness) {
-    Floats kept = 1.0f - lanes_where(room <= 0.0f, lanes_splat(softness.impulse_scale));
+                                  const SoftLanes *softness) {
+    Floats kept = 1.0f - lanes_where(room <= 0.0f, softness->impulse_scale);
     return kept * (solve->axis->impulses[effort] + solve->row->mass * (allowed - solve->speed));
 }
 
 // Returns the impulse that the row has gained. A spring acts once in a substep, while `pressing`.
 static Floats axis_solve(AxisSolve *solve, unsigned features, Floats reach, const Substeps *substeps,
-                         Softness softness, bool pressing) {
+                         const SoftLanes *softness, bool pressing) {
     const AxisLanes *axis = solve->axis;
     Floats below = axis->position - axis->lower;
     Floats above = axis->upper - axis->position;

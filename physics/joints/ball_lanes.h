@@ -40,11 +40,6 @@ LANES_INLINE Symmetrics symmetrics_invert(Symmetrics m) {
     return symmetrics_scale(cofactors, scale * lanes_inverse_or_zero(determinant));
 }
 
-LANES_INLINE Vec3s ball_slip(const BallLanes *ball, const Velocities v[2]) {
-    return vec3s_sub(vec3s_add(v[0].linear, vec3s_cross(v[0].angular, ball->ends.at[0].arm)),
-                     vec3s_add(v[1].linear, vec3s_cross(v[1].angular, ball->ends.at[1].arm)));
-}
-
 LANES_INLINE void ball_apply(const BallLanes *ball, Velocities v[2], Vec3s impulse) {
     const EndLanes *at = ball->ends.at;
     velocities_push(&v[0], &at[0].inverse, impulse, vec3s_cross(at[0].arm, impulse));
@@ -67,13 +62,14 @@ static void ball_warm_start(BallLanes *ball, const LanePlan *plan, const JointSt
 }
 
 static void ball_press(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
-    Softness softness = step->softness;
+    const SoftLanes *softness = &ball->ends.softness;
     Velocities v[2];
     ends_gather(v, plan, step->slots);
     Vec3s gap = vec3s_shorten(ball->ends.gap, ball->ends.reach);
-    Vec3s error = vec3s_add_scaled(ball_slip(ball, v), gap, lanes_splat(softness.bias_rate));
-    Vec3s gained = vec3s_scale(symmetrics_apply(&ball->mass, error), lanes_splat(-softness.mass_scale));
-    gained = vec3s_add_scaled(gained, ball->impulse, lanes_splat(-softness.impulse_scale));
+    Vec3s error = vec3s_add_scaled(ends_slip(&ball->ends, v), gap, softness->bias_rate);
+    error = vec3s_add_scaled(error, ball->ends.drift, lanes_splat(0.5f * step->substeps->seconds));
+    Vec3s gained = vec3s_scale(symmetrics_apply(&ball->mass, error), -softness->mass_scale);
+    gained = vec3s_add_scaled(gained, ball->impulse, -softness->impulse_scale);
     ball->impulse = vec3s_add(ball->impulse, gained);
     ball_apply(ball, v, gained);
     ends_scatter(v, plan, step->slots);
@@ -83,11 +79,14 @@ static void ball_relax(BallLanes *ball, const LanePlan *plan, const JointStep *s
     Velocities v[2];
     ends_gather(v, plan, step->slots);
     ends_follow(&ball->ends, plan, step->slots, v, true);
+
     ball->mass = symmetrics_invert(ball_response(&ball->ends));
-    Vec3s gained = vec3s_negate(symmetrics_apply(&ball->mass, ball_slip(ball, v)));
+    Vec3s gained = vec3s_negate(symmetrics_apply(&ball->mass, ends_slip(&ball->ends, v)));
     ball->impulse = vec3s_add(ball->impulse, gained);
     ball->total = vec3s_add(ball->total, ball->impulse);
     ball_apply(ball, v, gained);
+    ends_calm(&ball->ends, v);
+    ball->ends.drift = ends_drift(&ball->ends, v);
     ends_scatter(v, plan, step->slots);
 }
 
@@ -109,7 +108,8 @@ static void ball_store(BallLanes *ball, const LanePlan *plan, const JointStep *s
         double turns = whole_turns_of(load->positions[BALL_TWIST] + advance[lane] - twist[lane]);
         joint_set_angle(step->world, plan->indices[lane], BALL_TWIST, twist[lane] + turns);
         load->locked_force = vec3s_lane(last, lane);
-        load->measured = true;
+        load->hertz = ball->ends.hertz[lane];
+        load->drift = vec3s_lane(ball->ends.drift, lane);
         load->force = vec3s_lane(mean, lane);
     }
 }

@@ -5,9 +5,10 @@
 #include "physics/contact/filter.h"
 #include "physics/world/hash.h"
 
-// A joint that is further apart than this share of its smaller body closes at a steady pace, so that
-// correcting it never turns the body far within a substep.
-#define REACH_SHARE 0.5f
+// Past the gap that would turn one of its bodies by the first, in rad, or past the second, in m, a joint
+// closes at a steady pace.
+#define REACH_ANGLE 0.3f
+#define MAX_REACH 1.0f
 
 // Rounding leaves far less than the first of a repeated row. A body's locks repeat rows only as exactly as
 // they were lined up with the joint, which takes the second.
@@ -17,14 +18,14 @@
 // The plain ball inverts a matrix in floats. Past this many squared radii of gyration, an arm ruins that.
 #define PLAIN_BALL_ARM_SQUARED 200.0f
 
-// A joint that bends moves what lies beyond it, taken to be this many reaches away.
-#define BENDING_REACHES 4.0f
+// A joint that bends moves what lies beyond it, taken to be this many times its size away.
+#define BENDING_SIZES 2.0f
 
 // Where a joint leaves the frames free, its give cannot add up to buckling, and it is stiffer than a contact.
 // So its force counts for this much: enough to keep a chain of half-metre links within a hundredth of its
-// length. With a reach under the second, in m, it counts for more.
+// length. On a body smaller than the second, in m, it counts for more.
 #define LOOSE_TENDERNESS 0.2f
-#define FULL_SIZE_REACH 0.2f
+#define FULL_SIZE 0.4f
 
 // The hash counts a lap at this angle, in rad, where no limit or target is likely to hold a joint.
 #define LAP_START (-2.718)
@@ -110,11 +111,12 @@ static void derive_end(const PhysdWorld *world, uint32_t joint, int end) {
 }
 
 // What depends on the sizes and masses of the ends that forces move. Returns whether it suits the plain ball.
-static bool derive_scales(const PhysdWorld *world, Bond *bond) {
+static bool derive_scales(const PhysdWorld *world, Bond *bond, const JointKind *kind) {
     float inverse_mass = 0.0f;
     float inverse_inertia = 0.0f;
+    float size = (float)PHYSD_MAX_SIZE;
     bool plain = true;
-    bond->reach = (float)PHYSD_MAX_SIZE;
+    bond->reach = MAX_REACH;
     bond->redundancy = FREE_REDUNDANCY;
     for (int end = 0; end < 2; end++) {
         const Motion *motion =
@@ -125,15 +127,18 @@ static bool derive_scales(const PhysdWorld *world, Bond *bond) {
         float arm = vec3_length(bond->ends[end].arm);
         float easiest = vec3_largest(motion->inverse_inertia);
         float hardest = vec3_smallest(motion->inverse_inertia);
-        float radius = float_max(motion->outer_radius, sqrtf(motion->inverse_mass / hardest));
-        bond->reach = float_min(bond->reach, REACH_SHARE * (arm + radius));
+        float gyration_squared = motion->inverse_mass / hardest;
+        float turn_per_metre = arm / (arm * arm + gyration_squared); // for a pull across the arm
+        bond->reach = bond->reach * turn_per_metre > REACH_ANGLE ? REACH_ANGLE / turn_per_metre : bond->reach;
         bond->redundancy = motion->locks != 0 ? LOCKED_REDUNDANCY : bond->redundancy;
+        size = float_min(size, arm + float_max(motion->outer_radius, sqrtf(gyration_squared)));
         plain &= motion->locks == 0 && arm * arm * easiest <= PLAIN_BALL_ARM_SQUARED * motion->inverse_mass;
         inverse_mass += motion->inverse_mass;
         inverse_inertia += hardest;
     }
-    bond->leverage =
-        inverse_mass > 0.0f ? BENDING_REACHES * bond->reach * (inverse_inertia / inverse_mass) : 0.0f;
+    bond->tenderness =
+        (kind->frame_lock == FRAME_FREE ? LOOSE_TENDERNESS : 1.0f) * float_max(FULL_SIZE / size, 1.0f);
+    bond->leverage = inverse_mass > 0.0f ? BENDING_SIZES * size * (inverse_inertia / inverse_mass) : 0.0f;
     return plain;
 }
 
@@ -164,9 +169,7 @@ void bond_derive(PhysdWorld *world, uint32_t joint) {
     Bond *bond = joint_bond(world, joint);
     derive_end(world, joint, 0);
     derive_end(world, joint, 1);
-    bool plain = derive_scales(world, bond);
-    bond->tenderness = (joint_kinds[def->type].frame_lock == FRAME_FREE ? LOOSE_TENDERNESS : 1.0f) *
-                       float_max(FULL_SIZE_REACH / bond->reach, 1.0f);
+    bool plain = derive_scales(world, bond, &joint_kinds[def->type]);
     uint16_t pattern = joint_pattern(def);
     bond->pattern = plain && pattern == PHYSD_JOINT_BALL ? PATTERN_PLAIN_BALL : pattern;
     bond->breakable = def->break_force != PHYSD_UNSET || def->break_torque != PHYSD_UNSET;

@@ -111,9 +111,21 @@ void drives_plan(PhysdWorld *world, const Group *group) {
     }
 }
 
-static Symmetric response_of(const SolverTraits *traits, bool angular) {
-    Vec3 linear = traits->inverse_mass;
-    return angular ? traits->inverse_inertia : (Symmetric){.xx = linear.x, .yy = linear.y, .zz = linear.z};
+// Inertia turns with the body, unless an axis is locked.
+static Symmetric response_of(const PhysdWorld *world, const Drive *drive, bool angular) {
+    const SolverTraits *traits = &world->scratch.solver_traits.items[drive->slot];
+    if (!angular) {
+        return (Symmetric){
+            .xx = traits->inverse_mass.x, .yy = traits->inverse_mass.y, .zz = traits->inverse_mass.z};
+    }
+    if (world_motion(world, drive->motion)->locks & LOCK_ROTATION) {
+        return traits->inverse_inertia;
+    }
+    Mat3 rows = mat3_from_quat(quat_conjugate(world->scratch.solver_bodies.items[drive->slot].turn));
+    Vec3 x = mat3_apply_transposed(rows, symmetric_apply(&traits->inverse_inertia, rows.x));
+    Vec3 y = mat3_apply_transposed(rows, symmetric_apply(&traits->inverse_inertia, rows.y));
+    Vec3 z = mat3_apply_transposed(rows, symmetric_apply(&traits->inverse_inertia, rows.z));
+    return (Symmetric){x.x, x.y, x.z, y.y, y.z, z.z};
 }
 
 // The sum of d d^T / (d . W d) over directions that have been made independent under the response W.
@@ -149,18 +161,17 @@ static Vec3 approach_velocity(const PhysdMover *mover, const Drive *drive, Vec3 
 
 static void drive_apply(PhysdWorld *world, const Drive *drive, bool angular, Vec3 impulse) {
     SolverBody *body = &world->scratch.solver_bodies.items[drive->slot];
-    Symmetric response = response_of(&world->scratch.solver_traits.items[drive->slot], angular);
     Vec3 *velocity = angular ? &body->angular_velocity : &body->velocity;
-    *velocity = vec3_add(*velocity, symmetric_apply(&response, impulse));
+    *velocity = vec3_add(*velocity, symmetric_apply(&drive->response, impulse));
 }
 
 static void drive_start_substep(PhysdWorld *world, Drive *drive, const Substeps *substeps) {
     const PhysdMover *mover = &world_mover(world, drive->mover)->def;
     const Motion *motion = world_motion(world, drive->motion);
     const SolverBody *body = &world->scratch.solver_bodies.items[drive->slot];
-    Symmetric response = response_of(&world->scratch.solver_traits.items[drive->slot], is_angular(mover));
+    drive->response = response_of(world, drive, is_angular(mover));
     Aim aim = aim_of(mover, motion, body->shift, body->turn);
-    drive->mass = mass_along(&aim, &response);
+    drive->mass = mass_along(&aim, &drive->response);
     drive->wanted =
         seeks_pose(mover) ? approach_velocity(mover, drive, aim.vector, substeps->per_second) : aim.vector;
     if (mover->type == PHYSD_MOVER_ALIGN_POSITION) {

@@ -5,13 +5,26 @@
 #include "physics/joints/bonds.h"
 #include "physics/solver/body_lanes.h"
 
+// A joint's spring rings once in this many substeps, and is damped well past critical, so that the slow
+// bounce of a long chain dies away too.
+#define JOINT_PERIOD 4.0f
+#define JOINT_DAMPING_RATIO 5.0f
+
+// Stiffening a stretched joint gives it energy, so with more substeps its frequency grows only at this rate,
+// in 1/s, by when a jerk has passed.
+#define STIFFENING_RATE 6.0f
+
 // What every pass over a group's joints shares.
 typedef struct JointStep {
     PhysdWorld *world;
     SolverBody *slots;
     const Substeps *substeps;
-    Softness softness;
 } JointStep;
+
+// As Softness.
+typedef struct SoftLanes {
+    Floats bias_rate, mass_scale, impulse_scale;
+} SoftLanes;
 
 typedef struct EndLanes {
     InverseMasses inverse;
@@ -27,7 +40,9 @@ typedef struct Ends {
     EndLanes at[2];
     Vec3s gap;          // from b's anchor to a's
     Vec3s first_offset; // from b's centre to a's
-    Floats reach;
+    Vec3s drift;        // see ends_drift
+    Floats reach, hertz;
+    SoftLanes softness;
 } Ends;
 
 #define EACH_END(end) _Pragma("GCC unroll 2") for (int end = 0; (end) < 2; (end)++)
@@ -122,6 +137,16 @@ LANES_INLINE void placement_fill(Placement *placement, const PhysdWorld *world, 
     placement->unused = 0.0f;
 }
 
+LANES_INLINE void ends_soften(Ends *ends, Floats last_hertz, const Substeps *substeps) {
+    Floats full = lanes_splat(substeps->per_second / JOINT_PERIOD);
+    Floats grown = last_hertz * (1.0f + STIFFENING_RATE * substeps->seconds * (float)substeps->count);
+    ends->hertz = lanes_select(last_hertz > 0.0f, lanes_min(grown, full), full);
+    Floats omega = (float)FULL_TURN * ends->hertz;
+    Floats damping = 2.0f * JOINT_DAMPING_RATIO + substeps->seconds * omega;
+    Floats compliance = 1.0f / (1.0f + substeps->seconds * omega * damping);
+    ends->softness = (SoftLanes){omega / damping, 1.0f - compliance, compliance};
+}
+
 LANES_INLINE void ends_prepare(Ends *ends, const LanePlan *plan, const JointStep *step) {
     Placement placements[LANE_COUNT];
     for (int lane = 0; lane < LANE_COUNT; lane++) {
@@ -144,6 +169,8 @@ LANES_INLINE void ends_prepare(Ends *ends, const LanePlan *plan, const JointStep
     }
     ends->first_offset = row_vector(lanes_gather(placed, offsetof(Placement, offset)));
     ends->gap = vec3s_add(ends->first_offset, vec3s_sub(ends->at[0].arm, ends->at[1].arm));
+    ends_soften(ends, bonds_gather(step, plan, offsetof(Bond, load.hertz)).at[0], step->substeps);
+    ends->drift = row_vector(bonds_gather(step, plan, offsetof(Bond, load.drift)));
     ends->reach = bonds_gather(step, plan, offsetof(Bond, reach)).at[0];
 }
 
@@ -170,6 +197,40 @@ LANES_INLINE void ends_follow(Ends *ends, const LanePlan *plan, SolverBody *slot
     }
     Vec3s offset = vec3s_add(ends->first_offset, vec3s_sub(shifts[0], shifts[1]));
     ends->gap = vec3s_add(offset, vec3s_sub(ends->at[0].arm, ends->at[1].arm));
+}
+
+LANES_INLINE Vec3s ends_slip(const Ends *ends, const Velocities v[2]) {
+    return vec3s_sub(vec3s_add(v[0].linear, vec3s_cross(v[0].angular, ends->at[0].arm)),
+                     vec3s_add(v[1].linear, vec3s_cross(v[1].angular, ends->at[1].arm)));
+}
+
+LANES_INLINE Vec3s centripetal(Vec3s spin, Vec3s arm) {
+    return vec3s_cross(spin, vec3s_cross(spin, arm));
+}
+
+// Anchors move on arcs, so even with no slip the gap accelerates. Pressing allows for that beforehand, as
+// Andersen's RATTLE does, and a joint that whirls stays shut. It is taken from relaxed velocities, since a
+// warm start can leave a small body spinning wildly until it is pressed.
+LANES_INLINE Vec3s ends_drift(const Ends *ends, const Velocities v[2]) {
+    return vec3s_sub(centripetal(v[0].angular, ends->at[0].arm), centripetal(v[1].angular, ends->at[1].arm));
+}
+
+// Drawing in a body that is far from its anchor would whirl it, so until it is within reach the two keep
+// no spin and no relative velocity. This comes last in a substep.
+LANES_INLINE void ends_calm(const Ends *ends, Velocities v[2]) {
+    Mask far = vec3s_dot(ends->gap, ends->gap) > ends->reach * ends->reach;
+    if (!lanes_any(far)) {
+        return;
+    }
+    Vec3s response = vec3s_add(ends->at[0].inverse.linear, ends->at[1].inverse.linear);
+    Vec3s mass = {lanes_inverse_or_zero(response.x), lanes_inverse_or_zero(response.y),
+                  lanes_inverse_or_zero(response.z)};
+    Vec3s impulse = vec3s_mul(mass, vec3s_sub(v[1].linear, v[0].linear));
+    EACH_END(end) {
+        Vec3s change = vec3s_mul(ends->at[end].inverse.linear, end == 0 ? impulse : vec3s_negate(impulse));
+        v[end].linear = vec3s_select(far, vec3s_add(v[end].linear, change), v[end].linear);
+        v[end].angular = vec3s_select(far, (Vec3s){0}, v[end].angular);
+    }
 }
 
 LANES_INLINE Quats end_frame(const Ends *ends, const LanePlan *plan, SolverBody *slots, int end) {

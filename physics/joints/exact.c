@@ -10,10 +10,11 @@ static void exact_load(Codec *codec, JointLoad *load) {
     codec_float_field(codec, load->torque);
     codec_float_field(codec, load->locked_force);
     codec_float_field(codec, load->locked_torque);
+    codec_float_field(codec, load->drift);
     codec_float_field(codec, load->swing_axis);
     codec_float_field(codec, load->motor_forces);
     codec_float_field(codec, load->efforts);
-    codec_bool(codec, &load->measured);
+    codec_float_field(codec, load->hertz);
 }
 
 static bool is_used(const PhysdWorld *world, uint32_t joint) {

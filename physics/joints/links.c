@@ -3,6 +3,12 @@
 #include "physics/body/sleep.h"
 #include "physics/joints/bonds.h"
 
+// At the bottom of a swing from the horizontal, a body pulls with this many times its weight.
+#define SWING_WEIGHTS 3.0f
+
+// Two equal bodies give a ratio of 2, and loads that build up gently.
+#define FORESEEN_RATIO 4.0f
+
 static const Motion *bond_motion(const PhysdWorld *world, const Bond *bond, uint32_t end) {
     return bond->ends[end].motion != NONE ? world_motion(world, bond->ends[end].motion) : NULL;
 }
@@ -50,7 +56,7 @@ void joints_spread_waking(PhysdWorld *world) {
 // As a force: what makes the joint yield. Springs and motors are meant to, so only limits count of the axes.
 static float strain_of(const Bond *bond) {
     const JointLoad *load = &bond->load;
-    if (bond->breakable && !load->measured) {
+    if (bond->breakable && load->hertz == 0.0f) {
         return UNBOUNDED; // a structure that sagged, and was then stiffened, would snap
     }
     float force = vec3_length(load->locked_force);
@@ -84,7 +90,7 @@ void joints_link(PhysdWorld *world) {
     scratch->joint_links.count = scratch->breakable_joints.count = 0;
     for (uint32_t joint = next_stirring(state, 0); joint != NONE; joint = next_stirring(state, joint + 1)) {
         const Bond *bond = joint_bond(world, joint);
-        Link link = {.index = joint, .ends = {NONE, NONE}};
+        Link link = {.index = joint, .pattern = bond->pattern, .ends = {NONE, NONE}};
         for (uint32_t end = 0; end < 2 && bond->active; end++) {
             const Motion *motion = bond_motion(world, bond, end);
             link.ends[end] = motion != NULL ? motion->awake : NONE;
@@ -118,18 +124,48 @@ static bool is_driving(const PhysdWorld *world, uint32_t joint, uint32_t axis) {
     return fabs(goal - joint_bond(world, joint)->load.positions[axis]) > ARRIVAL_TOLERANCE;
 }
 
-void joints_mark_islands(PhysdWorld *world) {
+static float end_inverse_mass(const Scratch *scratch, const Link *link, int end) {
+    return link->ends[end] != NONE ? scratch->members.items[link->ends[end]].inverse_mass : 0.0f;
+}
+
+// An island that is given more substeps only once it has sagged is stiffened while stretched, and so gains
+// energy. Where light bodies are jointed to a heavy one, it gets them for the load that is likely to come.
+static void foresee_loads(PhysdWorld *world) {
     const Scratch *scratch = &world->scratch;
+    float gravity = vec3_length(world->state.settings.gravity);
     for (uint32_t i = 0; i < scratch->joint_links.count; i++) {
         const Link *link = &scratch->joint_links.items[i];
         Island *island = link_island(scratch, link);
-        unsigned pattern = joint_bond(world, link->index)->pattern;
+        float ratio = island->heaviest_jointed *
+                      (end_inverse_mass(scratch, link, 0) + end_inverse_mass(scratch, link, 1));
+        if (ratio > FORESEEN_RATIO) {
+            float load = SWING_WEIGHTS * gravity * ratio * joint_bond(world, link->index)->tenderness;
+            island->foreseen_load = float_max(island->foreseen_load, load);
+        }
+    }
+}
+
+void joints_mark_islands(PhysdWorld *world) {
+    const Scratch *scratch = &world->scratch;
+    bool uneven = false;
+    for (uint32_t i = 0; i < scratch->joint_links.count; i++) {
+        const Link *link = &scratch->joint_links.items[i];
+        Island *island = link_island(scratch, link);
+        for (int end = 0; end < 2; end++) {
+            float inverse_mass = end_inverse_mass(scratch, link, end);
+            float mass = inverse_mass > 0.0f ? 1.0f / inverse_mass : island->heaviest_jointed;
+            uneven |= island->heaviest_jointed > 0.0f && mass != island->heaviest_jointed;
+            island->heaviest_jointed = float_max(island->heaviest_jointed, mass);
+        }
         island->jointed = true;
-        for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES && pattern != PATTERN_PLAIN_BALL; axis++) {
-            if (pattern_features(pattern, axis) & FEATURE_MOTOR) {
+        for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES && link->pattern != PATTERN_PLAIN_BALL; axis++) {
+            if (pattern_features(link->pattern, axis) & FEATURE_MOTOR) {
                 island->restless |= is_driving(world, link->index, axis);
             }
         }
+    }
+    if (uneven) {
+        foresee_loads(world);
     }
 }
 
@@ -178,7 +214,7 @@ void joints_plan(PhysdWorld *world, const Group *group) {
         if (i == 0 || link->color != links[order[i - 1]].color || link->color == OVERFLOW_COLOR) {
             scratch->keyed.count = 0;
         }
-        uint32_t place = open_plan(world, joint_bond(world, link->index)->pattern);
+        uint32_t place = open_plan(world, link->pattern);
         LanePlan *plan = &scratch->joint_plans.items[scratch->keyed.items[place].index];
         plan_place_link(world, plan, link, LINK_JOINT);
         if (plan->count == lane_count) {

@@ -3,12 +3,6 @@
 #include "physics/joints/ball_lanes.h"
 #include "physics/joints/layout_lanes.h"
 
-// A joint's spring rings once in this many substeps, and is damped past critical.
-#define JOINT_PERIOD 4.0f
-#define JOINT_DAMPING_RATIO 2.0f
-
-static const Softness RIGID = {.mass_scale = 1.0f};
-
 static double zero_of(const Bond *bond, uint32_t axis) {
     return kind_counts_turns(pattern_kind(bond->pattern), axis) ? whole_turns_of(bond->load.positions[axis])
                                                                 : 0.0;
@@ -69,24 +63,55 @@ static void joint_warm_start(JointLanes *joint, const LanePlan *plan, const Join
     ends_scatter(v, plan, step->slots);
 }
 
-static void joint_solve(JointLanes *joint, const LanePlan *plan, const JointStep *step, bool pressing) {
-    Softness softness = pressing ? step->softness : RIGID;
-    Velocities v[2];
-    ends_gather(v, plan, step->slots);
+// The acceleration of the gap along the rows' directions, which may themselves be turning.
+static Vec3s joint_drift(const JointLanes *joint, const Velocities v[2], float per_second) {
+    const JointKind *kind = pattern_kind(joint->pattern);
+    const Ends *ends = &joint->ends;
+    Vec3s drift = ends_drift(ends, v);
+    if (kind->anchor_lock == ANCHOR_ON_POINT) {
+        return drift;
+    }
+    Vec3s slip = ends_slip(ends, v);
+    if (!kind->shown.has_length) {
+        Vec3s coriolis = vec3s_scale(vec3s_cross(v[1].angular, slip), lanes_splat(2.0f));
+        return vec3s_add(vec3s_sub(drift, coriolis), centripetal(v[1].angular, ends->gap));
+    }
+    // Going round at the rate gap x slip / gap^2, which has no meaning once a substep's slip is longer.
+    Floats squared = vec3s_dot(ends->gap, ends->gap);
+    Vec3s rate = vec3s_scale(vec3s_cross(ends->gap, slip), lanes_inverse_or_zero(squared));
+    return vec3s_add_scaled(drift, ends->gap,
+                            lanes_min(vec3s_dot(rate, rate), lanes_splat(per_second * per_second)));
+}
+
+// `drifts` add to the rows' speeds.
+static void joint_solve(JointLanes *joint, Velocities v[2], const Floats drifts[MAX_ROWS],
+                        const JointStep *step, bool pressing) {
+    const SoftLanes rigid = {.mass_scale = lanes_splat(1.0f)};
+    const SoftLanes *softness = pressing ? &joint->ends.softness : &rigid;
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
         unsigned features = pattern_features(joint->pattern, axis);
         if (features == 0) {
             continue;
         }
-        RowLanes *row = &joint->rows.at[joint->axis_rows[axis]];
-        Floats reach =
-            joint->rows.is_torque[joint->axis_rows[axis]] ? lanes_splat(ANGULAR_REACH) : joint->ends.reach;
-        AxisSolve solve = {.axis = &joint->axes[axis], .row = row, .speed = row_speed(row, v)};
+        uint32_t index = joint->axis_rows[axis];
+        RowLanes *row = &joint->rows.at[index];
+        Floats reach = joint->rows.is_torque[index] ? lanes_splat(ANGULAR_REACH) : joint->ends.reach;
+        AxisSolve solve = {
+            .axis = &joint->axes[axis], .row = row, .speed = row_speed(row, v) + drifts[index]};
         row_apply(row, &joint->ends, v,
                   axis_solve(&solve, features, reach, step->substeps, softness, pressing));
         row->impulse = axis_impulse(&joint->axes[axis]);
     }
-    rows_solve_locked(&joint->rows, &joint->ends, v, softness);
+    rows_solve_locked(&joint->rows, &joint->ends, v, drifts, softness);
+}
+
+static void joint_press(JointLanes *joint, const LanePlan *plan, const JointStep *step) {
+    Velocities v[2];
+    ends_gather(v, plan, step->slots);
+    Floats drifts[MAX_ROWS];
+    rows_resolve(&joint->rows, vec3s_scale(joint->ends.drift, lanes_splat(0.5f * step->substeps->seconds)),
+                 drifts);
+    joint_solve(joint, v, drifts, step, true);
     ends_scatter(v, plan, step->slots);
 }
 
@@ -115,7 +140,15 @@ static void joint_follow(JointLanes *joint, const LanePlan *plan, const JointSte
 }
 
 static void joint_relax(JointLanes *joint, const LanePlan *plan, const JointStep *step) {
-    joint_solve(joint, plan, step, false);
+    static const Floats no_drifts[MAX_ROWS];
+    Velocities v[2];
+    ends_gather(v, plan, step->slots);
+    joint_solve(joint, v, no_drifts, step, false);
+    if (pattern_kind(joint->pattern)->anchor_lock == ANCHOR_ON_POINT) {
+        ends_calm(&joint->ends, v);
+    }
+    ends_scatter(v, plan, step->slots);
+    joint->ends.drift = joint_drift(joint, v, step->substeps->per_second);
     rows_unload(&joint->rows, &joint->total);
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
         joint->axes[axis].motor_total += joint->axes[axis].impulses[EFFORT_MOTOR];
@@ -129,7 +162,8 @@ static void store_lane(const JointLanes *joint, const Wrench *locked, uint32_t l
     float per_tick = per_substep / (float)step->substeps->count;
     Bond *bond = joint_bond(step->world, index);
     JointLoad *load = &bond->load;
-    load->measured = true;
+    load->hertz = joint->ends.hertz[lane];
+    load->drift = vec3s_lane(joint->ends.drift, lane);
     load->force = vec3_scale(vec3s_lane(joint->total.linear, lane), per_tick);
     load->torque = vec3_scale(vec3s_lane(joint->total.angular, lane), per_tick);
     load->locked_force = vec3_scale(vec3s_lane(locked->linear, lane), per_substep);
@@ -157,10 +191,6 @@ static void joint_store(JointLanes *joint, const LanePlan *plan, const JointStep
     for (uint32_t lane = 0; lane < plan->count; lane++) {
         store_lane(joint, &locked, lane, plan->indices[lane], step);
     }
-}
-
-static void joint_press(JointLanes *joint, const LanePlan *plan, const JointStep *step) {
-    joint_solve(joint, plan, step, true);
 }
 
 typedef void BallPass(BallLanes *ball, const LanePlan *plan, const JointStep *step);
@@ -201,9 +231,7 @@ void ISA_SYMBOL(joints_pass)(PhysdWorld *world, const Substeps *substeps, JointP
     if (world->scratch.joint_plans.count == 0) {
         return;
     }
-    JointStep step = {
-        world, world->scratch.solver_bodies.items, substeps,
-        softness_of(substeps->per_second / JOINT_PERIOD, JOINT_DAMPING_RATIO, substeps->seconds)};
+    JointStep step = {world, world->scratch.solver_bodies.items, substeps};
     switch (pass) {
     case JOINTS_PREPARE:
         make_room(world);

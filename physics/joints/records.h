@@ -28,10 +28,11 @@ typedef struct JointLoad {
     double positions[PHYSD_MAX_JOINT_AXES]; // of the axes when last solved; for a gear, its slip
     Vec3 force, torque;                     // means over the last tick
     Vec3 locked_force, locked_torque;       // from the locked axes, in its last substep
+    float hertz;                            // of its stiffness; zero until a tick has solved it
+    Vec3 drift;                             // the acceleration of the gap that was then to come
     Vec3 swing_axis;                        // about which a ball's swing efforts act
     float motor_forces[PHYSD_MAX_JOINT_AXES];
     float efforts[PHYSD_MAX_JOINT_AXES][EFFORT_COUNT];
-    bool measured; // a tick has solved the joint as it is
 } JointLoad;
 
 // A joint as a tick needs it. The solver fetches rows of four floats, so the order of fields matters.
@@ -60,8 +61,9 @@ typedef struct Mover {
 // A mover that holds a velocity or seeks a pose, through one group's substeps.
 typedef struct Drive {
     uint32_t mover, motion, slot;
-    Vec3 wanted;    // velocity, in this substep
-    Symmetric mass; // the impulse for a change of velocity, along the directions that it holds
+    Vec3 wanted;        // velocity, in this substep
+    Symmetric response; // the change of velocity for an impulse
+    Symmetric mass;     // the impulse for a change of velocity, along the directions that it holds
     Vec3 impulse;
 } Drive;
 

@@ -147,11 +147,23 @@ static Wrench rows_unload(const Rows *rows, Wrench *total) {
     return locked;
 }
 
-LANES_INLINE void rows_solve_locked(Rows *rows, const Ends *ends, Velocities v[2], Softness softness) {
+// Each row's share of a velocity of a's anchor.
+LANES_INLINE void rows_resolve(const Rows *rows, Vec3s velocity, Floats speeds[MAX_ROWS]) {
+    for (uint32_t i = 0; i < rows->count; i++) {
+        speeds[i] = rows->is_torque[i] ? (Floats){0} : vec3s_dot(rows->at[i].direction, velocity);
+        for (uint32_t j = 0; j < rows_before(rows, i); j++) {
+            speeds[i] -= rows->at[i].shares[j] * speeds[j];
+        }
+    }
+}
+
+// `drifts` add to the rows' speeds.
+LANES_INLINE void rows_solve_locked(Rows *rows, const Ends *ends, Velocities v[2],
+                                    const Floats drifts[MAX_ROWS], const SoftLanes *softness) {
     for (uint32_t i = 0; i < rows->locked_count; i++) {
         RowLanes *row = &rows->at[i];
-        Floats error = row_speed(row, v) + row->error * softness.bias_rate;
-        Floats gained = -(row->mass * softness.mass_scale * error + row->impulse * softness.impulse_scale);
+        Floats error = row_speed(row, v) + drifts[i] + row->error * softness->bias_rate;
+        Floats gained = -(row->mass * softness->mass_scale * error + row->impulse * softness->impulse_scale);
         row->impulse += gained;
         row_apply(row, ends, v, gained);
     }

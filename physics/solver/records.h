@@ -32,6 +32,7 @@ typedef struct Link {
     uint32_t ends[2];
     float force; // that it carried in the last tick, N
     uint8_t color;
+    uint16_t pattern; // of a joint
 } Link;
 
 // Dynamic bodies joined by links. They share a tier, and sleep together.
@@ -41,6 +42,8 @@ typedef struct Island {
     uint32_t link_count, body_count;
     uint32_t ground_links; // with what forces cannot move
     uint32_t fast_bodies;
+    float heaviest_jointed; // kg
+    float foreseen_load;    // that this could put on the lightest joint, m/s^2
     float tier_hold;
     uint32_t group; // NONE when it needs no solver
     uint32_t ring;  // the first of its motions to fall asleep

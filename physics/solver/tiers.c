@@ -9,6 +9,9 @@
 // time, and changing its stiffness in step with that would pump it higher.
 #define HOLD_SECONDS 1.0f
 
+// The most that a load on joints grows by as it rebounds.
+#define JOINTED_REBOUND 2.0f
+
 // One hard-pressed link raises an island as if every link had a share of its load: one in this many, or in
 // the square root of their count, since all of them then pay for it.
 #define PEAK_DILUTION 16.0f
@@ -27,6 +30,7 @@ static float island_load(const Island *island, float gravity) {
     float links = (float)island->link_count;
     float load = float_max((float)island->total_load / links,
                            island->peak_load / float_max(PEAK_DILUTION, sqrtf(links)));
+    load = float_max(load, island->foreseen_load);
     bool unbraced = links <= UNBRACED_LINKS * (float)island->body_count;
     if (!unbraced || island->jointed || island->ground_links == 0) {
         return load;
@@ -46,10 +50,14 @@ static void choose_tier(Island *island, const PhysdSettings *settings, float sec
     }
     float substep = seconds / (float)settings->substeps;
     float sag = island_load(island, vec3_length(settings->gravity)) * substep * substep;
+    // A tier down, what hangs from joints sags and rebounds, which must not bring it straight back up.
+    bool rebounds = island->jointed && island->tier > 0 &&
+                    JOINTED_REBOUND * sag > SAG_LIMIT * (float)(1 << 2 * (island->tier - 1));
     uint8_t needed = 0;
     for (; needed + 1 < PHYSD_TIER_COUNT && sag > SAG_LIMIT; needed++) {
         sag *= 0.25f;
     }
+    needed = rebounds && needed < island->tier ? island->tier : needed;
     island->tier_hold -= seconds;
     if (needed >= island->tier || island->tier_hold <= 0.0f) {
         island->tier = needed >= island->tier ? needed : island->tier - 1;

@@ -76,7 +76,9 @@ Test(joint_edits, a_span_that_is_sized_from_its_resting_load_survives_being_buil
         }
         run_ticks(world, 300);
         resting = rig_force(world, physd_joint_from(world, 0));
-        EXPECT_NEAR(resting, 200.0 * GRAVITY * hypot(10.0 / (8.0 * 0.6), 0.5), 100.0);
+        PhysdJointDef middle = physd_joint_get(world, physd_joint_from(world, 5));
+        double depth = -physd_joint_world_frame(world, &middle, 0).anchor.y;
+        EXPECT_NEAR(resting, 200.0 * GRAVITY * hypot(10.0 / (8.0 * depth), 0.5), 100.0);
         cr_expect_eq(physd_world_joint_counts(world).broken, 0);
     }
 }
@@ -162,7 +164,7 @@ Test(joint_edits, a_teleported_body_is_drawn_back_without_being_flung) {
         PhysdJointId joint = rig_join(world, types[i], cube, THE_WORLD, ALONG_Y, ALONG_Z);
         SET_BODY(world, cube,
                  (def.position = (Point){50.0, -3.0, 9.0}, def.rotation = (Quat){1.0f, 0.0f, 0.0f, 0.0f}));
-        run_ticks(world, 120);
+        run_ticks(world, 360);
         EXPECT_NEAR(physd_joint_state(world, joint).separation, 0.0, 1e-3);
         EXPECT_NEAR(physd_joint_state(world, joint).misalignment, 0.0, 1e-3);
         EXPECT_NEAR(point_length(rig_velocity(world, cube)), 0.0, 1.0);

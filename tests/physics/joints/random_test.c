@@ -110,17 +110,17 @@ static void edit_random_body(PhysdWorld *world, PhysdBodyId body, Random *random
 static void edit_at_random(PhysdWorld *world, Random random) {
     PhysdBodyId body = random_body(world, &random);
     PhysdJointId joint = physd_joint_from(world, random_below(&random, 12));
-    PhysdJointDef def = random_joint(world, &random);
+    PhysdJointDef other = random_joint(world, &random);
     uint32_t choice = random_below(&random, 12);
     if (choice < 2 && physd_world_counts(world).bodies < 14) {
         Point at = random_point(&random, 0.0, 4.0);
         add_prop(world, prop_box(at.x, at.y, at.z, vec3(0.3f, 0.5f, random_size(&random, 0.3, 1.5))));
     } else if (choice < 4 && physd_world_joint_counts(world).joints < 12) {
-        physd_joints_add(world, &def, 1, NULL, NULL);
+        physd_joints_add(world, &other, 1, NULL, NULL);
     } else if (choice == 4) {
         physd_joint_remove(world, joint, NULL);
     } else if (choice == 5) {
-        physd_joint_set(world, joint, &def, NULL);
+        physd_joint_set(world, joint, &other, NULL);
     } else if (choice == 6 && joint.generation != 0) {
         SET_JOINT(world, joint, def.broken = !def.broken);
     } else if (choice < 9 && body.generation != 0) {

@@ -50,7 +50,7 @@ Test(joints, edits_merge_and_null_resets) {
     call("joint_set", "{'joint':'k','axes':{'swing':null,'twist':{'stiffness':3}}}");
     cr_expect_str_eq(shown(joint("k"), "definition.axes"), "{'twist':{'stiffness':3,'damping':2}}");
     call("joint_set", "{'joint':'k','type':'rope','anchor':[2,3,0]}");
-    cr_expect_eq(number(joint("k"), "definition.length"), 3);
+    cr_expect_float_eq(number(joint("k"), "definition.length"), 3, 1e-3);
     call("joint_set", "{'joint':'k','length':2}");
     step(60);
     cr_expect_float_eq(number(body("a"), "position.1"), 1, 1e-3);
