@@ -9,10 +9,7 @@
 #include <string.h>
 
 static const GoldenScene *const SCENES[] = {
-    &golden_cubes,
-    &golden_stacks,
-    &golden_shapes,
-    &golden_edits,
+    &golden_cubes, &golden_stacks, &golden_shapes, &golden_edits, &golden_joints,
 };
 
 static void fold_event(void *context, const PhysdEvent *event) {

@@ -3,7 +3,7 @@
 #include "tests/physics/joints/rig.h"
 #include "tests/physics/random.h"
 
-TestSuite(joint_random, .timeout = 240);
+TestSuite(joint_random, .timeout = 60);
 
 #define MAX_THINGS 256
 

@@ -1,7 +1,7 @@
 // Assemblies that are hard on a solver: heavy loads on light links, fast wheels, long arms.
 #include "tests/physics/joints/rig.h"
 
-TestSuite(joint_structures, .timeout = 120);
+TestSuite(joint_structures, .timeout = 60);
 
 // Links of 0.5 m from the origin along a direction. Returns the last.
 static PhysdBodyId hang_chain(PhysdWorld *world, int links, Point direction, double last_mass) {
