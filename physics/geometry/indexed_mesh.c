@@ -85,7 +85,7 @@ static void triangle_key(const uint32_t corners[3], bool facing, uint32_t key[3]
 
 static bool triangles_filter(IndexedMesh *mesh, bool facing) {
     uint32_t count = mesh->triangle_count;
-    uint32_t(*keys)[3] = malloc(count * sizeof *keys);
+    uint32_t(*keys)[3] = calloc(count, sizeof *keys);
     if (keys == NULL) {
         return false;
     }
