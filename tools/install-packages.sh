@@ -12,6 +12,7 @@ packages_of() {
     test) echo libcriterion-dev ;;
     fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang clang-format clang-tidy shellcheck flake8 ;;
+    cross) echo gcc gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     node) echo nodejs npm ;;
     *) echo "install-packages.sh: no group named '$1'" >&2 && return 2 ;;
     esac

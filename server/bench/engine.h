@@ -23,6 +23,9 @@ typedef struct BenchEngine {
     uint32_t (*awake_count)(const BenchWorld *world);
     // For up to BENCH_RAY_BATCH rays. The distance to the nearest hit, or -1.
     void (*cast)(const BenchWorld *world, const PhysdRay *rays, uint32_t count, double *distances);
+    // The time that all ticks so far spent in a stage, and its name, which is NULL past the last stage.
+    // NULL itself if stages are not timed.
+    const char *(*stage)(const BenchWorld *world, uint32_t stage, double *milliseconds);
 } BenchEngine;
 
 #endif

@@ -14,6 +14,7 @@
 struct BenchWorld {
     PhysdWorld *world;
     uint64_t hash;
+    uint64_t stage_nanoseconds[PHYSD_STAGE_COUNT];
 };
 
 static bool report(const PhysdError *error) {
@@ -105,12 +106,15 @@ static BenchWorld *world_wrap(PhysdWorld *world) {
     return bench;
 }
 
-static BenchWorld *world_create(BenchScene scene, const void *runtime) {
+static BenchWorld *world_create(BenchScene scene, const void *context) {
+    const BenchPhysdOptions *options = context;
     PhysdSettings settings = physd_settings_default();
+    settings.free_fall = !options->no_free_fall;
+    settings.adaptive = !options->no_adaptive;
     settings.tick_rate = BENCH_TICK_RATE;
     settings.sleep = bench_kinds[scene.kind].sleep;
     PhysdError error;
-    PhysdWorld *world = physd_world_create(&settings, runtime, &error);
+    PhysdWorld *world = physd_world_create(&settings, &options->runtime, &error);
     if (!world || !bodies_add(world, scene, &error) ||
         (scene.kind == BENCH_CHAINS && !chains_join(world, scene, &error))) {
         report(&error);
@@ -135,6 +139,10 @@ static bool world_step(BenchWorld *bench) {
         return report(&error);
     }
     bench->hash = physd_world_hash(bench->world);
+    PhysdStepCost cost = physd_world_step_cost(bench->world);
+    for (int stage = 0; stage < PHYSD_STAGE_COUNT; stage++) {
+        bench->stage_nanoseconds[stage] += cost.stage_nanoseconds[stage];
+    }
     return true;
 }
 
@@ -158,9 +166,17 @@ static void world_cast(const BenchWorld *bench, const PhysdRay *rays, uint32_t c
     }
 }
 
-BenchEngine bench_physd_engine(const PhysdRuntime *runtime) {
+static const char *world_stage(const BenchWorld *bench, uint32_t stage, double *milliseconds) {
+    if (stage >= PHYSD_STAGE_COUNT) {
+        return NULL;
+    }
+    *milliseconds = (double)bench->stage_nanoseconds[stage] * 1e-6;
+    return physd_stage_name((PhysdStage)stage);
+}
+
+BenchEngine bench_physd_engine(const BenchPhysdOptions *options) {
     return (BenchEngine){
-        .options = runtime,
+        .options = options,
         .create = world_create,
         .destroy = world_destroy,
         .copy = world_copy,
@@ -168,5 +184,6 @@ BenchEngine bench_physd_engine(const PhysdRuntime *runtime) {
         .pose = world_pose,
         .awake_count = world_awake_count,
         .cast = world_cast,
+        .stage = options->runtime.clock ? world_stage : NULL,
     };
 }

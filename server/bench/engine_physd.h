@@ -5,7 +5,12 @@
 #include "physd/world.h"
 #include "server/bench/engine.h"
 
-// The runtime must outlast the engine.
-BenchEngine bench_physd_engine(const PhysdRuntime *runtime);
+typedef struct BenchPhysdOptions {
+    PhysdRuntime runtime; // with a clock, stages are timed too
+    bool no_free_fall, no_adaptive;
+} BenchPhysdOptions;
+
+// The options must outlast the engine.
+BenchEngine bench_physd_engine(const BenchPhysdOptions *options);
 
 #endif

@@ -50,6 +50,14 @@ static bool measure_ticks(const Trial *trial, uint32_t ticks) {
     figure_add(trial, "first_100_ms", (first_done - start) / end_ticks);
     figure_add(trial, "last_100_ms", (end - last_begun) / end_ticks);
     figure_add(trial, "awake", trial->engine->awake_count(trial->world));
+    for (uint32_t stage = 0; trial->engine->stage; stage++) {
+        double milliseconds = 0.0;
+        const char *name = trial->engine->stage(trial->world, stage, &milliseconds);
+        if (!name) {
+            break;
+        }
+        figure_add(trial, name, milliseconds / ticks);
+    }
     return true;
 }
 

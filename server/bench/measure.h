@@ -4,7 +4,7 @@
 
 #include "server/bench/engine.h"
 
-#define BENCH_MAX_FIGURES 12
+#define BENCH_MAX_FIGURES 20
 
 typedef struct BenchFigure {
     const char *name; // ends in its unit, if it has one

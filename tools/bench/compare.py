@@ -24,11 +24,20 @@ SCALING = [
     ("fall:100000", "fall", "tick_ms", 13),
     ("static:1000000", "static", "tick_ms", 2),
 ]
+# The same with a setting turned off, to show what it costs and buys.
+SWITCHES = [
+    ("fall --no-free-fall", "fall", "tick_ms", None),
+    ("heap --no-adaptive", "heap", "tick_ms", None),
+    ("heap --no-adaptive", "heap", "deepest_overlap_mm", None),
+    ("chains --no-adaptive", "chains", "tick_ms", None),
+    ("chains --no-adaptive", "chains", "widest_gap_mm", None),
+]
+OWN_COMPARISONS = {"scaling": SCALING, "switches": SWITCHES}
 FORK_TARGET = 2  # awake ticks
 
 TIMES = ["tick_ms", "first_100_ms", "last_100_ms"]
 RATES = ["down_mrays_per_s", "random_mrays_per_s"]
-GROUPS = [*SPEED_TARGETS, "fork", "scaling"]
+GROUPS = [*SPEED_TARGETS, "fork", *OWN_COMPARISONS]
 
 
 def parse_options():
@@ -43,7 +52,7 @@ def parse_options():
     if options.repeats < 1 or options.ticks < 1:
         parser.error("--repeats and --ticks must be at least 1")
     for scene in options.scenes:
-        if scene.partition(":")[0] not in GROUPS or scene.startswith("scaling:"):
+        if scene not in GROUPS and scene.partition(":")[0] not in [*SPEED_TARGETS, "fork"]:
             parser.error(f"unknown scene {scene!r}; choose from {', '.join(GROUPS)}")
     return options
 
@@ -56,8 +65,8 @@ def plan(scenes):
     """The (engine, scene) runs of one round, with those that are compared close together."""
     runs = []
     for scene in scenes:
-        if scene == "scaling":
-            runs += [("physd", size) for larger, smaller, _, _ in SCALING for size in (smaller, larger)]
+        if scene in OWN_COMPARISONS:
+            runs += [("physd", run) for row in OWN_COMPARISONS[scene] for run in (row[1], row[0])]
         else:
             runs += [("physd", scene)] + [("Jolt", scene)] * has_peer(scene)
     return list(dict.fromkeys(runs))
@@ -65,7 +74,7 @@ def plan(scenes):
 
 def run_once(options, engine, scene):
     if engine == "physd":
-        command = [options.physd, "bench", "--json", "--ticks", str(options.ticks), scene]
+        command = [options.physd, "bench", "--json", "--ticks", str(options.ticks), *scene.split()]
     else:
         command = [options.peer, str(options.ticks), scene]
     try:
@@ -120,10 +129,10 @@ def own_rows(options, medians):
         if scene.startswith("fork"):
             figures = medians["physd", scene]
             yield [scene, "fork_and_tick_ms", figures["fork_and_tick_ms"], figures["tick_ms"], FORK_TARGET]
-        elif scene == "scaling":
-            for larger, smaller, name, target in SCALING:
-                yield [f"{larger} against {smaller}", name, medians["physd", larger][name],
-                       medians["physd", smaller][name], target]
+        elif scene in OWN_COMPARISONS:
+            for changed, base, name, target in OWN_COMPARISONS[scene]:
+                yield [f"{changed} against {base}", name, medians["physd", changed][name],
+                       medians["physd", base][name], target]
 
 
 def print_table(heading, rows):
