@@ -3,6 +3,7 @@
 #include "physics/body/motion.h"
 #include "physics/joints/movers.h"
 
+#include "physics/solver/slender.h"
 #include "physics/solver/solver.h"
 
 static uint32_t add_slot(PhysdWorld *world) {
@@ -12,12 +13,12 @@ static uint32_t add_slot(PhysdWorld *world) {
     return world->scratch.solver_bodies.count - 1;
 }
 
-static void pack_bodies(PhysdWorld *world, Span members, float substep) {
+static void pack_bodies(PhysdWorld *world, const Group *group, float substep) {
     world->scratch.solver_bodies.count = world->scratch.solver_traits.count = 0;
     while (world->scratch.solver_bodies.count < FIRST_BODY_SLOT) {
         add_slot(world);
     }
-    ISA_CHOOSE(bodies_pack, world->runtime.isa)(world, members, substep);
+    ISA_CHOOSE(bodies_pack, world->runtime.isa)(world, group, substep);
 }
 
 // A contact keeps its arms for the whole tick, so a rider on a turntable would follow the tangent and creep
@@ -105,12 +106,15 @@ static void unpack_bodies(PhysdWorld *world, const Group *group, const uint32_t 
                          world, scratch->grouped_members.items[group->members.first + i + PREFETCH_AHEAD]),
                      offsetof(Motion, local_center));
         }
-        const SolverBody *body = &scratch->solver_bodies.items[FIRST_BODY_SLOT + i];
+        SolverBody *body = &scratch->solver_bodies.items[FIRST_BODY_SLOT + i];
         motion->tier = group->tier;
         motion->tier_hold = scratch->islands.items[scratch->members.items[member].island].tier_hold;
         motion->solved = pushed[FIRST_BODY_SLOT + i] || group->jointed || !world->state.settings.free_fall;
         if (!motion->solved) {
             continue;
+        }
+        if (motion_is_solved_swinging(motion, group)) {
+            slender_unswing(body, motion);
         }
         if (motion_is_deflected(motion, body->shift, body->angle)) {
             *array_push(world, scratch->deflected) = world->state.awake_motions.items[member];
@@ -127,7 +131,7 @@ static void group_solve(PhysdWorld *world, const Group *group) {
     uint32_t count = world->state.settings.substeps << group->tier;
     double per_second = world->state.settings.tick_rate * count;
     Substeps substeps = {count, (float)(1.0 / per_second), (float)per_second, group->jointed};
-    pack_bodies(world, group->members, substeps.seconds);
+    pack_bodies(world, group, substeps.seconds);
     plan_lanes(world, scratch->grouped_contact_links.items, group, LINK_CONTACT, &scratch->contact_plans);
     joints_plan(world, group);
     drives_plan(world, group);

@@ -43,7 +43,7 @@ typedef struct Substeps {
 } Substeps;
 
 // Gives the group's members their solver bodies and traits, from FIRST_BODY_SLOT on.
-typedef void BodyPacker(PhysdWorld *world, Span members, float substep);
+typedef void BodyPacker(PhysdWorld *world, const Group *group, float substep);
 ISA_DECLARE(BodyPacker, bodies_pack);
 
 // Runs the substeps on the scratch's solver bodies and lane plans. `pushed`, by slot, says whose velocity a

@@ -3,6 +3,7 @@
 #include "physics/body/motion_lanes.h"
 #include "physics/math/decay.h"
 #include "physics/solver/body_lanes.h"
+#include "physics/solver/slender.h"
 
 // R D R^T
 LANES_INLINE Symmetrics turned_inertia(Quats axes, Vec3s diagonal) {
@@ -65,8 +66,9 @@ static void restrain(SolverTraits *traits, const Motion *motion, float substep) 
     }
 }
 
-void ISA_SYMBOL(bodies_pack)(PhysdWorld *world, Span members, float substep) {
+void ISA_SYMBOL(bodies_pack)(PhysdWorld *world, const Group *group, float substep) {
     Scratch *scratch = &world->scratch;
+    Span members = group->members;
     const uint32_t *places = &scratch->grouped_members.items[members.first];
     uint32_t room = FIRST_BODY_SLOT + members.count + LANE_COUNT;
     SolverBody *bodies = array_resize(world, scratch->solver_bodies, room) + FIRST_BODY_SLOT;
@@ -84,6 +86,9 @@ void ISA_SYMBOL(bodies_pack)(PhysdWorld *world, Span members, float substep) {
             const Motion *motion = world_motion(world, indices[lane]);
             if (motion->locks != 0 || motion->linear_damping > 0.0f || motion->angular_damping > 0.0f) {
                 restrain(&traits[first + lane], motion, substep);
+            }
+            if (motion_is_solved_swinging(motion, group)) {
+                traits[first + lane].imbalance = vec3_splat(0.0f);
             }
         }
     }
