@@ -135,7 +135,8 @@ static void keep_side(const Making *making, Pose pose, Manifold *manifold) {
     }
 }
 
-static void collide_at(Making *making, float fraction, float margin) {
+// Returns whether the pieces have points to meet at there.
+static bool collide_at(Making *making, float fraction, float margin) {
     const Facing *facing = &making->facing;
     Pose pose = facing->small_in_large;
     if (fraction > 0.0f) {
@@ -164,6 +165,7 @@ static void collide_at(Making *making, float fraction, float margin) {
         }
         add_contact(making, &manifolds[i], fraction);
     }
+    return count > 0;
 }
 
 // A curved surface that is passed at a slant looks, from here, as if it will be hit when it may not be.
@@ -189,8 +191,17 @@ static void collide_swept(Making *making) {
     // The rest of the way may bring other points down, but on a surface it must not take in all the
     // triangles.
     float rest = approach->distance * (1.0f - (float)impact.fraction);
-    collide_at(making, (float)impact.fraction,
-               approach->margin + approach->turn_reach + float_min(rest, 2.0f * facing->small->outer_radius));
+    float margin =
+        approach->margin + approach->turn_reach + float_min(rest, 2.0f * facing->small->outer_radius);
+    if (collide_at(making, (float)impact.fraction, margin)) {
+        return;
+    }
+    // Corners that face each other have no points, since they may yet pass. Those that do not will overlap.
+    if (shapes_sweep(facing->large, facing->small, &facing->small_in_large,
+                     facing_travel(facing, approach->travel), 0.0f, making->world->runtime.isa, &impact)) {
+        float bite = CLEARANCE_SHARE * approach->margin / approach->distance;
+        collide_at(making, (float)impact.fraction + bite, margin);
+    }
 }
 
 static void collide_pieces(Making *making, uint32_t piece_0, uint32_t piece_1) {

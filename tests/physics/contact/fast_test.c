@@ -97,3 +97,41 @@ Test(fast, a_swinging_bat_hits_the_ball) {
     cr_expect_gt(vec3_length(velocity_of(world, ball)), 27.0f);
     physd_world_destroy(world);
 }
+
+Test(fast, corners_that_meet_exactly_do_not_pass) {
+    const PhysdShapeKind kinds[] = {PHYSD_BOX, PHYSD_WEDGE, PHYSD_CORNER_WEDGE};
+    for (int i = 0; i < 3; i++) {
+        PhysdWorld *world = world_weightless();
+        PhysdShape shape = {.kind = kinds[i], .size = {0.5f, 0.5f, 0.5f}};
+        PhysdBodyId id = add_prop(world, prop_moving(prop_of(shape, -12, 0, 0), vec3(300, 0, 0)));
+        add_prop(world, prop_moving(prop_of(shape, 0, 0, -12), vec3(0, 0, 300)));
+        run_ticks(world, 6);
+        cr_expect_gt(vec3_length(vec3_sub(velocity_of(world, id), vec3(300, 0, 0))), 30.0f, "shape %d", i);
+        physd_world_destroy(world);
+    }
+}
+
+// Of a body of one kilogram.
+static double energy_of(const PhysdWorld *world, PhysdBodyId id) {
+    return 0.5 * vec3_length_squared(velocity_of(world, id)) +
+           0.5 * vec3_dot(spin_of(world, id), angular_momentum_of(world, id)) +
+           GRAVITY * position_of(world, id).y;
+}
+
+Test(fast, a_thrown_rod_gains_no_energy) {
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        Random random = {seed};
+        PhysdWorld *world = world_plain();
+        add_prop(world, prop_floor());
+        Prop rod = prop_weighing(prop_box(0, 1.2, 0, vec3(0.02f, seed % 2 ? 0.02f : 0.1f, 1)), 1);
+        rod.body.rotation = random_rotation(&random);
+        PhysdBodyId id =
+            add_prop(world, prop_moving(rod, vec3(1, (float)random_between(&random, -100, -5), 0)));
+        double start = energy_of(world, id);
+        for (int tick = 0; tick < 30; tick++) {
+            run_ticks(world, 1);
+            cr_assert_lt(energy_of(world, id), 1.001 * start, "seed %d, tick %d", (int)seed, tick);
+        }
+        physd_world_destroy(world);
+    }
+}
