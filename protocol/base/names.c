@@ -104,12 +104,16 @@ bool suggestion_offer(Suggestion *suggestion, const char *name) {
 }
 
 bool suggestion_append(const Suggestion *suggestion, Fault *fault) {
-    if (suggestion->nearest) {
-        return fault_append(fault, "; did you mean \"%s\"?", suggestion->nearest);
-    }
     if (suggestion->count == 0) {
         return fault_append(fault, "; there are none");
     }
-    return fault_append(fault, "; known: %s%s", suggestion->known,
+    if (suggestion->nearest) {
+        fault_append(fault, "; did you mean \"%s\"?", suggestion->nearest);
+        // Past one slip it is only a guess: "seconds" is near "max_seconds", but means "ticks".
+        if (suggestion->distance <= 1 || suggestion->listed < suggestion->count) {
+            return false;
+        }
+    }
+    return fault_append(fault, "%s %s%s", suggestion->nearest ? " Known:" : "; known:", suggestion->known,
                         suggestion->listed < suggestion->count ? ", ..." : "");
 }

@@ -25,7 +25,8 @@ typedef struct Suggestion {
 // Returns false once enough effort has gone into the search. The name must outlive the suggestion.
 bool suggestion_offer(Suggestion *suggestion, const char *name);
 
-// Appends `; did you mean "x"?` or, when nothing is near, the known names. Returns false.
+// Appends `; did you mean "x"?` if a name is near, and the known names if none is or it is only a guess.
+// Returns false.
 bool suggestion_append(const Suggestion *suggestion, Fault *fault);
 
 #endif

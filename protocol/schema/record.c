@@ -38,11 +38,20 @@ void record_init(const Type *type, void *record) {
     }
 }
 
-static void offer_names(Suggestion *suggestion, const Field *fields) {
+// The field that a key goes to: a record's own hide those of the records inline in it.
+static const Field *field_reached(const Field *fields, const char *name) {
+    const Field *found = field_find(fields, name, NULL);
+    for (const Field *field = fields; !found && field->name; field++) {
+        found = field->flags & FIELD_INLINE ? field_reached(field->type->fields, name) : NULL;
+    }
+    return found;
+}
+
+static void offer_names(Suggestion *suggestion, const Field *outermost, const Field *fields) {
     for (const Field *field = fields; field->name; field++) {
         if (field->flags & FIELD_INLINE) {
-            offer_names(suggestion, field->type->fields);
-        } else {
+            offer_names(suggestion, outermost, field->type->fields);
+        } else if (field_reached(outermost, field->name) == field) {
             suggestion_offer(suggestion, field->name);
         }
     }
@@ -50,7 +59,7 @@ static void offer_names(Suggestion *suggestion, const Field *fields) {
 
 static bool refuse_unknown(const Field *fields, const char *name, const char *path, Fault *fault) {
     Suggestion suggestion = {.wanted = name};
-    offer_names(&suggestion, fields);
+    offer_names(&suggestion, fields, fields);
     fault_set(fault, FAULT_INVALID, NULL, path ? "unknown field" : "unknown field \"%.64s\"", name);
     suggestion_append(&suggestion, fault);
     return path && fault_in_key(fault, path);

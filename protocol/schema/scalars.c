@@ -164,7 +164,7 @@ bool choice_read(Reader *reader, const Field *field, cJSON *json, void *value) {
     Fault list;
     fault_set(&list, FAULT_INVALID, NULL, "one of %s", suggestion.known);
     schema_refuse(reader, list.reason, json);
-    return suggestion.nearest && suggestion_append(&suggestion, reader->fault);
+    return suggestion.nearest && fault_append(reader->fault, "; did you mean \"%s\"?", suggestion.nearest);
 }
 
 void choice_write(JsonWriter *json, const char *key, const Field *field, const void *value) {

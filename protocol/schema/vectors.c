@@ -32,7 +32,8 @@ static bool find_components(Reader *reader, cJSON *json, int count, const char *
     }
     for (int axis = 0; axis < count; axis++) {
         if (!parts[axis]) {
-            fault_set(reader->fault, FAULT_INVALID, axis_names[axis], "is required");
+            fault_set(reader->fault, FAULT_INVALID, axis_names[axis],
+                      "is required, since the whole must be %s", expected);
             return false;
         }
     }
