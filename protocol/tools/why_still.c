@@ -65,7 +65,7 @@ static void explain(Buffer *text, const Case *subject) {
         [PHYSD_STILL_ASLEEP] = "it came to rest and fell asleep; a touch, a push or an edit wakes it",
         [PHYSD_STILL_OUTSIDE_ISLAND] =
             "it is supported, but was added or woken since the last tick, which did not simulate it",
-        [PHYSD_STILL_RESTING] = "it is awake, and held up",
+        [PHYSD_STILL_RESTING] = "it is awake, but what supports it and its friction cancel all that pulls it",
         [PHYSD_STILL_ABOUT_TO_MOVE] = "nothing holds it, so the next tick will accelerate it",
     };
     const PhysdStillness *still = &subject->still;
@@ -78,10 +78,11 @@ static void explain(Buffer *text, const Case *subject) {
         buffer_append_text(text, subject->def.gravity_scale == 0 ? ": its gravity_scale is 0"
                                                                  : ": the world's gravity is zero");
     } else if (still->reason == PHYSD_STILL_TRANSLATION_LOCKED ||
-               still->reason == PHYSD_STILL_ABOUT_TO_MOVE) {
+               still->reason == PHYSD_STILL_ABOUT_TO_MOVE || still->reason == PHYSD_STILL_RESTING) {
         buffer_printf(text, "; gravity and pushes give [%.3g, %.3g, %.3g] m/s^2", still->acceleration.x,
                       still->acceleration.y, still->acceleration.z);
-    } else if (still->reason >= PHYSD_STILL_ASLEEP) {
+    }
+    if (still->reason >= PHYSD_STILL_ASLEEP && still->reason <= PHYSD_STILL_RESTING) {
         explain_support(text, subject);
     }
 }

@@ -113,3 +113,13 @@ Test(why, following_the_fixes_brings_two_bodies_into_contact) {
     call("body_set", "{'body':'b','colliders':[]}");
     cr_assert_str_eq(string(call("why_no_contact", "{'a':'a','b':'b'}"), "detail"), "\"b\" has no collider");
 }
+
+Test(why, a_push_that_friction_holds_is_named) {
+    load(GROUND ",{'name':'a'," CUBE ",'mass':10,'position':[0,0.5,0]}");
+    step(60);
+    call("body_push", "{'body':'a','force':[5,0,0],'ticks':100}");
+    step(20);
+    const cJSON *why = call("whyStill", "{'body':'a'}");
+    cr_expect_str_eq(string(why, "reason"), "resting");
+    cr_expect(strstr(string(why, "detail"), "[0.5, -9.81, 0] m/s^2"), "%s", string(why, "detail"));
+}
