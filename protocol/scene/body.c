@@ -26,8 +26,10 @@ static const Field body_fields[] = {
     {"linear_damping", &type_float, "Speed decays as exp(-damping t)", "1/s", DEF(linear_damping),
      .max = MAX_DAMPING},
     {"angular_damping", &type_float, "Spin decays likewise", "1/s", DEF(angular_damping), .max = MAX_DAMPING},
-    {"lock_translation", &type_axes, "World axes along which it cannot move", DEF(lock_translation)},
-    {"lock_rotation", &type_axes, "World axes about which it cannot turn", DEF(lock_rotation)},
+    {"lock_translation", &type_axes, "World axes along which it cannot move; velocity along them becomes 0",
+     DEF(lock_translation)},
+    {"lock_rotation", &type_axes, "World axes about which it cannot turn; spin about them becomes 0",
+     DEF(lock_rotation)},
     {"ccd", &type_bool, "Swept tests keep it from tunnelling when fast", DEF(ccd)},
     {"can_sleep", &type_bool, "May stop being simulated while at rest", DEF(can_sleep)},
     {"sleeping", &type_bool, "Asleep until something wakes it", DEF(sleeping)},
@@ -80,8 +82,8 @@ bool body_spec_defines(const BodySpec *spec) {
     return false;
 }
 
-// Motion that the body had, and that its new type or locks rule out, ends. Motion that was asked for is left
-// for the physics to judge.
+// Motion that the body had, and that its new type rules out, ends. Motion that was asked for is left for the
+// physics to judge.
 static void end_ruled_out_motion(const BodySpec *spec, PhysdBodyDef *def) {
     bool fixed = def->type == PHYSD_STATIC || def->type == PHYSD_BODILESS;
     if (fixed && !is_given(spec, &spec->def.velocity)) {
@@ -110,6 +112,34 @@ void body_apply(const BodySpec *spec, PhysdBodyDef *def) {
     end_ruled_out_motion(spec, def);
 }
 
+static bool is_zero(PhysdVec3 vector) {
+    return vector.x == 0 && vector.y == 0 && vector.z == 0;
+}
+
+bool body_spec_sleeps(const BodySpec *spec) {
+    return is_given(spec, &spec->def.sleeping) && spec->def.sleeping;
+}
+
+bool body_check_sleep(const BodySpec *spec, PhysdBodyType type, Fault *fault) {
+    if (!body_spec_sleeps(spec)) {
+        return true;
+    }
+    if (type != PHYSD_DYNAMIC) {
+        return fault_set(fault, FAULT_INVALID, "sleeping",
+                         "only a dynamic body sleeps, and the type is \"%s\"", kind_names[type]);
+    }
+    return (is_zero(spec->def.velocity) && is_zero(spec->def.angular_velocity)) ||
+           fault_set(fault, FAULT_INVALID, is_zero(spec->def.velocity) ? "angular_velocity" : "velocity",
+                     "must be zero with `sleeping`, since a sleeping body is at rest");
+}
+
+bool body_keep_asleep(PhysdWorld *physics, PhysdBodyId id, Fault *fault) {
+    PhysdBodyDef def = physd_body_get(physics, id);
+    def.sleeping = true;
+    PhysdError error;
+    return physd_body_set(physics, id, &def, &error) || fault_from_physics(fault, &error);
+}
+
 static bool read_new_body(Reader *reader, cJSON *json, NewBodies *bodies, size_t index) {
     BodySpec spec;
     if (!schema_read(reader, &body_type, json, &spec)) {
@@ -118,6 +148,9 @@ static bool read_new_body(Reader *reader, cJSON *json, NewBodies *bodies, size_t
     PhysdBodyDef *def = &bodies->defs[index];
     *def = spec.def;
     body_apply(&spec, def);
+    if (!body_check_sleep(&spec, def->type, reader->fault)) {
+        return false;
+    }
     bodies->listed[index] = is_given(&spec, &spec.colliders);
     if (is_given(&spec, &spec.links)) {
         BodyLinks *links = schema_alloc(reader, 1, sizeof *links);
@@ -167,6 +200,11 @@ bool new_bodies_add(PhysdWorld *physics, const NewBodies *bodies, PhysdBodyId *i
     }
     for (uint32_t i = 0; bodies->linked && i < bodies->count; i++) {
         if (bodies->links[i] && !body_links_apply(physics, ids[i], bodies->links[i], true, fault)) {
+            return fault_in_index(fault, i);
+        }
+    }
+    for (uint32_t i = 0; bodies->linked && i < bodies->count; i++) {
+        if (bodies->defs[i].sleeping && !body_keep_asleep(physics, ids[i], fault)) {
             return fault_in_index(fault, i);
         }
     }

@@ -41,6 +41,15 @@ bool body_spec_defines(const BodySpec *spec);
 // Changes `def` by the body's own fields. Inline collider fields and links are left to the caller.
 void body_apply(const BodySpec *spec, PhysdBodyDef *def);
 
+// Whether it was given `sleeping: true`.
+bool body_spec_sleeps(const BodySpec *spec);
+
+// Refuses a `sleeping` that a body of this type could not obey, or that would drop a velocity given with it.
+bool body_check_sleep(const BodySpec *spec, PhysdBodyType type, Fault *fault);
+
+// Any change or new link wakes a body, so one that was told to sleep is put back last.
+bool body_keep_asleep(PhysdWorld *physics, PhysdBodyId id, Fault *fault);
+
 typedef struct NewBodies {
     PhysdBodyDef *defs;
     const BodyLinks **links; // NULL for a body with none

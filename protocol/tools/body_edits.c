@@ -164,6 +164,10 @@ static bool finish_push_spec(Reader *reader, void *record) {
         return fault_set(reader->fault, FAULT_INVALID, NULL,
                          "give impulse, angular_impulse, force or torque; or radial alone");
     }
+    if (spec->push.at_point && !is_given(spec, &spec->push.force) && !is_given(spec, &spec->push.impulse)) {
+        return fault_set(reader->fault, FAULT_INVALID, "point",
+                         "applies to force and impulse; a torque or angular_impulse acts on the whole body");
+    }
     return lasting || spec->push.ticks == 1 ||
            fault_set(reader->fault, FAULT_INVALID, "ticks",
                      "applies to force and torque; an impulse acts once");

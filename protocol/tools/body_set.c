@@ -165,6 +165,9 @@ static bool set_definition(Job *job, PhysdBodyId id) {
     PhysdBodyDef before = physd_body_get(job->world->physics, id);
     PhysdBodyDef def = before;
     body_apply(patch, &def);
+    if (!body_check_sleep(patch, def.type, job->fault)) {
+        return false;
+    }
     if ((is_given(patch, &patch->collider) || is_given(arguments, &arguments->collider)) &&
         !patch_colliders(job, &before, &def)) {
         return false;
@@ -206,7 +209,8 @@ static bool set_body(Job *job) {
         return false;
     }
     if ((defines && !set_definition(job, id)) || (moves && !move_to(job, id, &arguments->move_to)) ||
-        !body_links_apply(job->world->physics, id, links, false, job->fault)) {
+        !body_links_apply(job->world->physics, id, links, false, job->fault) ||
+        (body_spec_sleeps(patch) && !body_keep_asleep(job->world->physics, id, job->fault))) {
         return false;
     }
     json_string(job->json, "name", physd_body_name(job->world->physics, id));

@@ -209,7 +209,7 @@ static bool read_step_cost(Job *job) {
 
 const Tool step_cost_tool = {
     .name = "step_cost",
-    .about = "How long the last tick took, stage by stage, and the 64 before it.",
+    .about = "How long the last tick took, stage by stage, and the totals of the last 64.",
     .kind = TOOL_READ,
     .arguments = &target_type,
     .result =

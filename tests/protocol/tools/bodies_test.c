@@ -134,3 +134,41 @@ Test(bodies, materials_can_be_looked_up) {
     cr_expect(cJSON_IsFalse(find(unknown, "known")) && strstr(string(unknown, "detail"), "glass"));
     cr_expect_geq(length(call("query_material", "{}"), "materials"), 8);
 }
+
+Test(bodies, a_sleeper_that_is_edited_and_told_to_sleep_stays_asleep) {
+    load("{'name':'a'," CUBE ",'sleeping':true,'ignore':['c']},{'name':'b'," CUBE
+         ",'position':[9,0,0]},{'name':'c'}");
+    cr_expect(cJSON_IsTrue(find(body("a"), "sleeping")));
+    call("body_set", "{'body':'a','position':[0,5,0],'sleeping':true}");
+    call("body_set", "{'body':'b','ignore':['c'],'sleeping':true}");
+    step(10);
+    cr_expect_eq(number(body("a"), "position.1"), 5);
+    cr_expect_eq(number(body("b"), "position.1"), 0);
+    call("body_set", "{'body':'a','position':[0,6,0]}");
+    step(10);
+    cr_expect_lt(number(body("a"), "position.1"), 6);
+}
+
+Test(bodies, a_value_that_would_have_no_effect_is_refused) {
+    load(GROUND ",{'name':'a'," CUBE ",'position':[0,5,0],'velocity':[1,0,0]}");
+    refuse("sleeping: only a dynamic body", "body_set", "{'body':'ground','sleeping':true}");
+    refuse("bodies[0].sleeping: only a dynamic body", "body_add",
+           "{'bodies':[{'type':'kinematic','sleeping':true}]}");
+    refuse("velocity: must be zero with", "body_set", "{'body':'a','sleeping':true,'velocity':[0,1,0]}");
+    refuse("bodies[0].angular_velocity: must be zero with", "body_add",
+           "{'bodies':[{" CUBE ",'sleeping':true,'angular_velocity':[0,1,0]}]}");
+    refuse("point: applies to force", "body_push", "{'body':'a','torque':[0,1,0],'point':[1,5,0]}");
+    call("body_set", "{'body':'a','sleeping':true}");
+    cr_expect_eq(number(body("a"), "speed"), 0);
+}
+
+Test(bodies, an_unknown_field_lists_each_known_one_once) {
+    Buffer result = {0};
+    Fault fault;
+    cr_assert(!host_call(fixture_host(), tool_find("body_add", &fault),
+                         parse("{'bodies':[{'wobbliness':1}]}"), &result, &fault));
+    buffer_free(&result);
+    const char *first = strstr(fault.reason, " position,");
+    cr_expect(first && !strstr(first + 1, " position,"), "%s", fault.reason);
+    refuse("did you mean 'max_seconds'? Known: world, actions, ticks", "sim_step", "{'seconds':2}");
+}
