@@ -1,6 +1,7 @@
 // Keeping claims, and finding the bodies that an edit writes to.
 #include "protocol/world/claims.h"
 
+#include "physd/joint.h"
 #include "protocol/base/names.h"
 #include "protocol/host/host_state.h"
 #include "protocol/world/world.h"
@@ -120,6 +121,7 @@ typedef struct Search {
     const World *world;
     const Caller *caller;
     Fault *fault;
+    bool of_joints; // `match` chooses joints, not bodies
 } Search;
 
 static bool check_body(const Search *search, PhysdBodyId id) {
@@ -129,6 +131,22 @@ static bool check_body(const Search *search, PhysdBodyId id) {
 static bool check_name(const Search *search, const cJSON *value) {
     return !cJSON_IsString(value) ||
            check_body(search, physd_body_find(search->world->physics, value->valuestring));
+}
+
+static bool check_joint(const Search *search, PhysdJointId id) {
+    PhysdJointDef def = id.generation ? physd_joint_get(search->world->physics, id) : (PhysdJointDef){0};
+    return check_body(search, def.a) && check_body(search, def.b);
+}
+
+static bool check_joint_glob(const Search *search, const cJSON *value) {
+    const PhysdWorld *physics = search->world->physics;
+    for (PhysdJointId id = physd_joint_from(physics, 0); id.generation;
+         id = physd_joint_from(physics, id.index + 1)) {
+        if (name_matches(value->valuestring, physd_joint_name(physics, id)) && !check_joint(search, id)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool check_glob(const Search *search, const cJSON *value) {
@@ -202,7 +220,10 @@ static bool check_member(const Search *search, const cJSON *object, const cJSON 
         return check_name(search, member);
     }
     if (cJSON_IsString(member) && name_equals("match", key)) {
-        return check_glob(search, member);
+        return (search->of_joints ? check_joint_glob : check_glob)(search, member);
+    }
+    if (cJSON_IsString(member) && name_equals("joint", key)) {
+        return check_joint(search, physd_joint_find(search->world->physics, member->valuestring));
     }
     if (cJSON_IsObject(member) && name_equals("radial", key)) {
         return check_blast(search, member);
@@ -224,6 +245,9 @@ static bool check_value(const Search *search, const cJSON *value) {
 }
 
 bool claims_check_edit(const World *world, const Command *command, const Caller *caller, Fault *fault) {
-    return !caller || !command->tree || !claims_in_force(world) ||
-           check_value(&(Search){world, caller, fault}, command->tree);
+    if (!caller || !command->tree || !claims_in_force(world)) {
+        return true;
+    }
+    return check_value(&(Search){world, caller, fault, name_matches("joint_*", command->tool->name)},
+                       command->tree);
 }

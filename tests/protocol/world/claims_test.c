@@ -88,3 +88,14 @@ Test(claims, mistakes_are_refused) {
     refuse("lease: must be", "body_claim", "{'key':'a','body':'mine','lease':0}");
     refuse("key: must be", "sim_step", "{'key':7}");
 }
+
+Test(claims, a_joint_is_as_claimed_as_either_of_its_bodies) {
+    claim_as_alice();
+    refuse(OWNED, "joint_add", "{'key':'bob','joints':[{'type':'fixed','a':'free','b':'mine'}]}");
+    call("joint_add", "{'joints':[{'name':'weld','type':'fixed','a':'free','b':'mine'}]}");
+    call("joint_add", "{'key':'bob','joints':[{'name':'mill','type':'fixed','a':'free'}]}");
+    refuse(OWNED, "joint_set", "{'key':'bob','joint':'weld','break_force':1}");
+    refuse(OWNED, "joint_remove", "{'key':'bob','joint':'weld'}");
+    refuse(OWNED, "joint_remove", "{'key':'bob','match':'w*'}");
+    call("joint_remove", "{'key':'bob','match':'mi*'}");
+}
