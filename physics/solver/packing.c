@@ -113,8 +113,8 @@ static void unpack_bodies(PhysdWorld *world, const Group *group, const uint32_t 
         if (!motion->solved) {
             continue;
         }
-        if (motion_is_solved_swinging(motion, group)) {
-            slender_unswing(body, motion);
+        if (!group->jointed && motion_is_slender(motion)) {
+            slender_finish(body, motion);
         }
         if (motion_is_deflected(motion, body->shift, body->angle)) {
             *array_push(world, scratch->deflected) = world->state.awake_motions.items[member];
@@ -133,6 +133,7 @@ static void group_solve(PhysdWorld *world, const Group *group) {
     Substeps substeps = {count, (float)(1.0 / per_second), (float)per_second, group->jointed};
     pack_bodies(world, group, substeps.seconds);
     plan_lanes(world, scratch->grouped_contact_links.items, group, LINK_CONTACT, &scratch->contact_plans);
+    slenders_list(world, group);
     joints_plan(world, group);
     drives_plan(world, group);
     while (scratch->solver_bodies.count % isa_lane_count(world->runtime.isa) != 0) {

@@ -74,6 +74,13 @@ typedef struct SolverBody {
     Quat turn;  // the same, exactly
 } SolverBody;
 
+// A slender body with contacts, in a group with joints.
+typedef struct Slender {
+    uint32_t slot;
+    Vec3 axis;  // its length, as the tick began
+    Quat swing; // of that, since then
+} Slender;
+
 typedef struct Symmetric {
     float xx, xy, xz, yy, yz, zz;
 } Symmetric;

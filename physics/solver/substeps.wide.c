@@ -1,6 +1,7 @@
 // One group's tick, as a list of passes.
 #include "physics/joints/movers.h"
 #include "physics/solver/contact_passes.h"
+#include "physics/solver/slender.h"
 
 // A contact's spring rings once in this many substeps, and is damped far past critical. Any stiffer than
 // about 5.5, and two passes a substep cannot keep up with it: loaded stacks then sway more and more.
@@ -49,7 +50,7 @@ static Lanes lanes_prepare(PhysdWorld *world, const Substeps *substeps) {
     return lanes;
 }
 
-static void accelerate(const Lanes *lanes, uint32_t substep) {
+static void accelerate(const Lanes *lanes, PhysdWorld *world, uint32_t substep) {
     // Joints turn with their bodies, so their impulses cannot simply be repeated.
     bool repeat = substep > 0 && !lanes->substeps->jointed;
     for (size_t i = 0; i < lanes->body_count; i++) {
@@ -59,9 +60,11 @@ static void accelerate(const Lanes *lanes, uint32_t substep) {
     if (repeat) {
         return;
     }
+    slenders_enter(world);
     for (size_t i = 0; i < lanes->contact_count; i++) {
         contact_warm_start(&lanes->contacts[i], &lanes->plans[i], lanes->slots);
     }
+    slenders_leave(world);
 }
 
 static void press(const Lanes *lanes) {
@@ -114,14 +117,21 @@ void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint3
     Lanes lanes = lanes_prepare(world, substeps);
     join(world, substeps, JOINTS_PREPARE);
     for (uint32_t substep = 0; substep < substeps->count; substep++) {
-        accelerate(&lanes, substep);
+        accelerate(&lanes, world, substep);
         join(world, substeps, JOINTS_WARM_START);
         join(world, substeps, JOINTS_PRESS);
+        slenders_enter(world);
         press(&lanes);
+        slenders_leave(world);
+        slenders_foresee(world, substeps->seconds);
         move(&lanes);
         join(world, substeps, JOINTS_RELAX);
+        slenders_enter(world);
         relax(&lanes);
+        slenders_leave(world);
     }
     join(world, substeps, JOINTS_STORE);
+    slenders_enter(world);
     bounce_and_store(&lanes, world, pushed);
+    slenders_leave(world);
 }

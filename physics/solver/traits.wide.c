@@ -87,7 +87,7 @@ void ISA_SYMBOL(bodies_pack)(PhysdWorld *world, const Group *group, float subste
             if (motion->locks != 0 || motion->linear_damping > 0.0f || motion->angular_damping > 0.0f) {
                 restrain(&traits[first + lane], motion, substep);
             }
-            if (motion_is_solved_swinging(motion, group)) {
+            if (!group->jointed && motion_is_slender(motion)) {
                 traits[first + lane].imbalance = vec3_splat(0.0f);
             }
         }

@@ -189,6 +189,14 @@ static inline Vec3 angular_momentum_of(const PhysdWorld *world, PhysdBodyId id) 
     return quat_rotate(axes, vec3_mul(state.inertia, quat_unrotate(axes, spin_of(world, id))));
 }
 
+// Kinetic and potential, under the default gravity.
+static inline double body_energy(const PhysdWorld *world, PhysdBodyId id) {
+    PhysdBodyState state = physd_body_state(world, id);
+    return state.mass *
+               (0.5 * vec3_length_squared(velocity_of(world, id)) + GRAVITY * state.center_of_mass.y) +
+           0.5 * vec3_dot(spin_of(world, id), angular_momentum_of(world, id));
+}
+
 // For Criterion tests.
 #define EXPECT_NEAR(value, expected, tolerance)                                                           \
     do {                                                                                                  \

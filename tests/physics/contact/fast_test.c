@@ -111,13 +111,6 @@ Test(fast, corners_that_meet_exactly_do_not_pass) {
     }
 }
 
-// Of a body of one kilogram.
-static double energy_of(const PhysdWorld *world, PhysdBodyId id) {
-    return 0.5 * vec3_length_squared(velocity_of(world, id)) +
-           0.5 * vec3_dot(spin_of(world, id), angular_momentum_of(world, id)) +
-           GRAVITY * position_of(world, id).y;
-}
-
 Test(fast, a_thrown_rod_gains_no_energy) {
     for (uint64_t seed = 0; seed < 60; seed++) {
         Random random = {seed};
@@ -127,10 +120,10 @@ Test(fast, a_thrown_rod_gains_no_energy) {
         rod.body.rotation = random_rotation(&random);
         PhysdBodyId id =
             add_prop(world, prop_moving(rod, vec3(1, (float)random_between(&random, -100, -5), 0)));
-        double start = energy_of(world, id);
+        double start = body_energy(world, id);
         for (int tick = 0; tick < 30; tick++) {
             run_ticks(world, 1);
-            cr_assert_lt(energy_of(world, id), 1.001 * start, "seed %d, tick %d", (int)seed, tick);
+            cr_assert_lt(body_energy(world, id), 1.001 * start, "seed %d, tick %d", (int)seed, tick);
         }
         physd_world_destroy(world);
     }
