@@ -83,6 +83,9 @@ async function checkExample(client, tool) {
   const result = await call(client, tool.name, example.arguments);
   assertFits(tool.outputSchema, result, `${tool.name}'s result`);
   assertFits(resultSchema, result, `${tool.name}'s result`);
+  for (const { key } of (await call(client, 'body_claim')).claims) {
+    await call(client, 'body_claim', { key, release: true });
+  }
   for (const { world } of (await call(client, 'world_list')).worlds) {
     if (world !== 'main') {
       await call(client, 'world_drop', { world });
