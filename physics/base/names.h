@@ -14,7 +14,10 @@ typedef struct Names {
 } Names;
 
 // For a list of a world's arrays.
-#define NAMES_ARRAYS(X, names) X(names.text) X(names.starts) X(names.lookup.slots)
+#define NAMES_ARRAYS(X, names) \
+    X(names.text)              \
+    X(names.starts)            \
+    X(names.lookup.slots)
 
 static inline const char *names_get(const Names *names, uint32_t number) {
     return names->text.items + names->starts.items[number];

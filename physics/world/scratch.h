@@ -85,19 +85,46 @@ typedef struct Scratch {
     ARRAY(Drive) drives;
 } Scratch;
 
-#define SCRATCH_ARRAYS(X)                                                                                  \
-    X(bytes)                                                                                               \
-    X(indices)                                                                                             \
-    X(keyed)                                                                                               \
-    X(listed_names)                                                                                        \
-    X(imported_ids)                                                                                        \
-    X(events)                                                                                              \
-    X(event_text)                                                                                          \
-    X(new_fixed_leaves) X(new_moving_leaves) X(found_pairs) X(lost_pairs) X(piece_pairs) X(fresh_contacts) \
-        X(sensing_pairs) X(changed_pairs) X(seam_bodies) X(footings) X(planes) X(runaways) X(deflected)    \
-            X(shortenings) X(members) X(islands) X(contact_links) X(grouped_contact_links) X(groups)       \
-                X(grouped_members) X(solver_bodies) X(solver_traits) X(slenders) X(contact_plans)          \
-                    X(body_lanes) X(contact_lanes) X(impact_lanes) X(joint_links) X(grouped_joint_links)   \
-                        X(breakable_joints) X(joint_plans) X(joint_lanes) X(drives)
+#define SCRATCH_ARRAYS(X)    \
+    X(bytes)                 \
+    X(indices)               \
+    X(keyed)                 \
+    X(listed_names)          \
+    X(imported_ids)          \
+    X(events)                \
+    X(event_text)            \
+    X(new_fixed_leaves)      \
+    X(new_moving_leaves)     \
+    X(found_pairs)           \
+    X(lost_pairs)            \
+    X(piece_pairs)           \
+    X(fresh_contacts)        \
+    X(sensing_pairs)         \
+    X(changed_pairs)         \
+    X(seam_bodies)           \
+    X(footings)              \
+    X(planes)                \
+    X(runaways)              \
+    X(deflected)             \
+    X(shortenings)           \
+    X(members)               \
+    X(islands)               \
+    X(contact_links)         \
+    X(grouped_contact_links) \
+    X(groups)                \
+    X(grouped_members)       \
+    X(solver_bodies)         \
+    X(solver_traits)         \
+    X(slenders)              \
+    X(contact_plans)         \
+    X(body_lanes)            \
+    X(contact_lanes)         \
+    X(impact_lanes)          \
+    X(joint_links)           \
+    X(grouped_joint_links)   \
+    X(breakable_joints)      \
+    X(joint_plans)           \
+    X(joint_lanes)           \
+    X(drives)
 
 #endif

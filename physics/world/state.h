@@ -59,27 +59,46 @@ typedef struct State {
 } State;
 
 // Written by edits of definitions. The assets belong here too, but hold references and so are named apart.
-#define DEFINITION_ARRAYS(X) \
-    X(bodies)                \
-    X(spare_bodies)          \
-    NAMES_ARRAYS(X, body_names) X(ignored) X(spare_ignored) X(spare_assets) X(asset_lookup.slots)
+#define DEFINITION_ARRAYS(X)    \
+    X(bodies)                   \
+    X(spare_bodies)             \
+    NAMES_ARRAYS(X, body_names) \
+    X(ignored)                  \
+    X(spare_ignored)            \
+    X(spare_assets)             \
+    X(asset_lookup.slots)
 
 // Written by edits of joints.
-#define JOINT_ARRAYS(X) X(joints) X(joint_edges) X(spare_joints) NAMES_ARRAYS(X, joint_names)
+#define JOINT_ARRAYS(X) \
+    X(joints)           \
+    X(joint_edges)      \
+    X(spare_joints)     \
+    NAMES_ARRAYS(X, joint_names)
 
 // Written when a fixed body comes, goes or moves.
-#define FIXED_ARRAYS(X) X(fixed_tree.nodes) X(fixed_tree.places)
+#define FIXED_ARRAYS(X) \
+    X(fixed_tree.nodes) \
+    X(fixed_tree.places)
 
 // Written by ticks. Their sizes follow what can move, never what is fixed.
-#define MOVING_ARRAYS(X)                                                                               \
-    X(moving_tree.nodes)                                                                               \
-    X(moving_tree.places)                                                                              \
-    X(motions)                                                                                         \
-    X(spare_motions)                                                                                   \
-    X(awake_motions)                                                                                   \
-    X(searching_motions)                                                                               \
-    X(pushes) X(targets) X(pairs) X(spare_pairs) X(awake_pairs) X(contacts) X(spare_contacts) X(bonds) \
-        X(stirring_joints) X(movers) X(spare_movers)
+#define MOVING_ARRAYS(X)  \
+    X(moving_tree.nodes)  \
+    X(moving_tree.places) \
+    X(motions)            \
+    X(spare_motions)      \
+    X(awake_motions)      \
+    X(searching_motions)  \
+    X(pushes)             \
+    X(targets)            \
+    X(pairs)              \
+    X(spare_pairs)        \
+    X(awake_pairs)        \
+    X(contacts)           \
+    X(spare_contacts)     \
+    X(bonds)              \
+    X(stirring_joints)    \
+    X(movers)             \
+    X(spare_movers)
 
 #define STATE_ARRAYS(X) DEFINITION_ARRAYS(X) JOINT_ARRAYS(X) FIXED_ARRAYS(X) MOVING_ARRAYS(X) X(assets)
 

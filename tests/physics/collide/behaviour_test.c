@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(shape_behaviour, .timeout = 120);
+TestSuite(shape_behaviour, .timeout = 60);
 
 typedef enum Ground { GROUND_BOX, GROUND_HULL, GROUND_MESH, GROUND_HEIGHTFIELD, GROUND_COUNT } Ground;
 

@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(pairs, .timeout = 120);
+TestSuite(pairs, .timeout = 60);
 
 #ifndef TRIALS
 #define TRIALS 200 // for each pair of kinds

@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(surface_contact, .timeout = 120);
+TestSuite(surface_contact, .timeout = 60);
 
 #ifndef TRIALS
 #define TRIALS 1200

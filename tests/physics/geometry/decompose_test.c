@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-TestSuite(decompose, .timeout = 120);
+TestSuite(decompose, .timeout = 60);
 
 // Negative inside the solid, and elsewhere no more than the distance to it.
 typedef double Field(Point p);

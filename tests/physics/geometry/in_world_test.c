@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-TestSuite(geometry_in_world, .timeout = 120);
+TestSuite(geometry_in_world, .timeout = 60);
 
 static PhysdWorld *world_empty(void) {
     PhysdSettings settings = physd_settings_default();
