@@ -65,7 +65,7 @@ static void ball_press(BallLanes *ball, const LanePlan *plan, const JointStep *s
     const SoftLanes *softness = &ball->ends.softness;
     Velocities v[2];
     ends_gather(v, plan, step->slots);
-    Vec3s gap = vec3s_shorten(ball->ends.gap, ball->ends.reach);
+    Vec3s gap = vec3s_shorten(ball->ends.gap, ball->ends.pull);
     Vec3s error = vec3s_add_scaled(ends_slip(&ball->ends, v), gap, softness->bias_rate);
     error = vec3s_add_scaled(error, ball->ends.drift, lanes_splat(0.5f * step->substeps->seconds));
     Vec3s gained = vec3s_scale(symmetrics_apply(&ball->mass, error), -softness->mass_scale);
@@ -86,7 +86,8 @@ static void ball_relax(BallLanes *ball, const LanePlan *plan, const JointStep *s
     ball->total = vec3s_add(ball->total, ball->impulse);
     ball_apply(ball, v, gained);
     ends_calm(&ball->ends, v);
-    ball->ends.drift = ends_drift(&ball->ends, v);
+    ends_ease(&ball->ends, ball->impulse);
+    ends_keep_drift(&ball->ends, ends_drift(&ball->ends, v), step->substeps);
     ends_scatter(v, plan, step->slots);
 }
 

@@ -177,6 +177,7 @@ void bond_derive(PhysdWorld *world, uint32_t joint) {
     if (!bond->active) {
         forget_load(bond);
     }
+    bond->load.reopened = 1.0f;
     list_as_stirring(&world->state, joint);
 }
 
@@ -205,11 +206,11 @@ void joints_follow_body(PhysdWorld *world, uint32_t body, bool displaced) {
     EACH_JOINT_EDGE(world, body, edge) {
         uint32_t joint = edge >> 1;
         bool was_active = joint_bond(world, joint)->active;
-        bond_derive(world, joint);
         if (displaced) {
             forget_load(joint_bond(world, joint));
             recount_turns(world, joint);
         }
+        bond_derive(world, joint);
         if (was_active || joint_bond(world, joint)->active) {
             uint32_t other = joint_edges(world, joint)->bodies[1 - (edge & 1u)];
             if (other != NONE && world_body(world, other)->type == PHYSD_DYNAMIC) {
@@ -254,7 +255,7 @@ uint64_t joint_definition_hash(const PhysdJointDef *def) {
 }
 
 static double laps_of(double angle) {
-    return floor((angle - LAP_START) * (1.0 / FULL_TURN));
+    return fabs(angle) < -LAP_START ? 0.0 : floor((angle - LAP_START) * (1.0 / FULL_TURN));
 }
 
 // The bodies' hashes cover the rest of an angle, so this one changes only once in a turn.

@@ -14,6 +14,12 @@
 // in 1/s, by when a jerk has passed.
 #define STIFFENING_RATE 6.0f
 
+// In m/s: a contact can hold out against a joint that asks for no more than this.
+#define RESISTED_CLOSING_SPEED 2.0f
+
+// It gives up this much closing speed for each m/s that is being resisted in a substep.
+#define EASING 10.0f
+
 // What every pass over a group's joints shares.
 typedef struct JointStep {
     PhysdWorld *world;
@@ -42,6 +48,8 @@ typedef struct Ends {
     Vec3s first_offset; // from b's centre to a's
     Vec3s drift;        // see ends_drift
     Floats reach, hertz;
+    Floats pull; // the part of the reach that counts now
+    Mask reopened;
     SoftLanes softness;
 } Ends;
 
@@ -147,6 +155,19 @@ LANES_INLINE void ends_soften(Ends *ends, Floats last_hertz, const Substeps *sub
     ends->softness = (SoftLanes){omega / damping, 1.0f - compliance, compliance};
 }
 
+// A joint that an edit has opened closes quickly until it meets resistance, and then pulls too gently to drag
+// a body through a wall. `impulse` is what it carried in the last substep.
+LANES_INLINE void ends_ease(Ends *ends, Vec3s impulse) {
+    ends->pull = ends->reach;
+    if (lanes_any(ends->reopened)) {
+        Vec3s speed = vec3s_mul(impulse, vec3s_add(ends->at[0].inverse.linear, ends->at[1].inverse.linear));
+        Floats gentle = RESISTED_CLOSING_SPEED / ends->softness.bias_rate;
+        Floats left = ends->reach - EASING * lanes_sqrt(vec3s_dot(speed, speed)) / ends->softness.bias_rate;
+        ends->pull =
+            lanes_select(ends->reopened, lanes_min(lanes_max(left, gentle), ends->reach), ends->reach);
+    }
+}
+
 LANES_INLINE void ends_prepare(Ends *ends, const LanePlan *plan, const JointStep *step) {
     Placement placements[LANE_COUNT];
     for (int lane = 0; lane < LANE_COUNT; lane++) {
@@ -172,6 +193,9 @@ LANES_INLINE void ends_prepare(Ends *ends, const LanePlan *plan, const JointStep
     ends_soften(ends, bonds_gather(step, plan, offsetof(Bond, load.hertz)).at[0], step->substeps);
     ends->drift = row_vector(bonds_gather(step, plan, offsetof(Bond, load.drift)));
     ends->reach = bonds_gather(step, plan, offsetof(Bond, reach)).at[0];
+    ends->reopened = bonds_gather(step, plan, offsetof(Bond, load.reopened)).at[0] != 0.0f;
+    Vec3s force = row_vector(bonds_gather(step, plan, offsetof(Bond, load.force)));
+    ends_ease(ends, vec3s_scale(force, lanes_splat(step->substeps->seconds)));
 }
 
 LANES_INLINE Symmetrics symmetrics_select(Mask mask, const Symmetrics *yes, const Symmetrics *no) {
@@ -213,6 +237,11 @@ LANES_INLINE Vec3s centripetal(Vec3s spin, Vec3s arm) {
 // warm start can leave a small body spinning wildly until it is pressed.
 LANES_INLINE Vec3s ends_drift(const Ends *ends, const Velocities v[2]) {
     return vec3s_sub(centripetal(v[0].angular, ends->at[0].arm), centripetal(v[1].angular, ends->at[1].arm));
+}
+
+// An arc that would open the gap by more than the reach within a substep is no longer a parabola.
+LANES_INLINE void ends_keep_drift(Ends *ends, Vec3s drift, const Substeps *substeps) {
+    ends->drift = vec3s_shorten(drift, ends->reach * (2.0f * substeps->per_second * substeps->per_second));
 }
 
 // Drawing in a body that is far from its anchor would whirl it, so until it is within reach the two keep

@@ -14,6 +14,7 @@ static void exact_load(Codec *codec, JointLoad *load) {
     codec_float_field(codec, load->swing_axis);
     codec_float_field(codec, load->motor_forces);
     codec_float_field(codec, load->efforts);
+    codec_float_field(codec, load->reopened);
     codec_float_field(codec, load->hertz);
 }
 

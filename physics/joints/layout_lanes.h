@@ -46,7 +46,7 @@ static void lock_anchor(JointLanes *joint, const Layout *layout, AnchorLock lock
     const Ends *ends = &joint->ends;
     if (lock == ANCHOR_AT_LENGTH) {
         Vec3s direction = vec3s_direction(ends->gap, layout->b.z);
-        Floats error = lanes_clamp(vec3s_dot(ends->gap, direction) - joint->size, -ends->reach, ends->reach);
+        Floats error = lanes_clamp(vec3s_dot(ends->gap, direction) - joint->size, -ends->pull, ends->pull);
         rows_add_force(&joint->rows, ends, direction, ends->at[1].arm, error);
         return;
     }
@@ -60,7 +60,7 @@ static void lock_anchor(JointLanes *joint, const Layout *layout, AnchorLock lock
     if (lock != ANCHOR_ON_LINE) {
         errors.z = vec3s_dot(ends->gap, axes.z);
     }
-    errors = vec3s_shorten(errors, ends->reach);
+    errors = vec3s_shorten(errors, ends->pull);
     if (lock != ANCHOR_ON_PLANE) {
         rows_add_force(&joint->rows, ends, axes.x, arm, errors.x);
         rows_add_force(&joint->rows, ends, axes.y, arm, errors.y);

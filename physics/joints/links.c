@@ -9,6 +9,9 @@
 // Two equal bodies give a ratio of 2, and loads that build up gently.
 #define FORESEEN_RATIO 4.0f
 
+// In m: more than a joint gives under any ordinary load.
+#define CLOSED_SEPARATION 0.02f
+
 static const Motion *bond_motion(const PhysdWorld *world, const Bond *bond, uint32_t end) {
     return bond->ends[end].motion != NONE ? world_motion(world, bond->ends[end].motion) : NULL;
 }
@@ -83,6 +86,14 @@ static void release_colors(Scratch *scratch) {
     }
 }
 
+static void note_closing(PhysdWorld *world, uint32_t joint) {
+    JointLoad *load = &joint_bond(world, joint)->load;
+    if (load->reopened != 0.0f &&
+        physd_joint_state(world, physd_joint_from(world, joint)).separation < CLOSED_SEPARATION) {
+        load->reopened = 0.0f;
+    }
+}
+
 void joints_link(PhysdWorld *world) {
     State *state = &world->state;
     Scratch *scratch = &world->scratch;
@@ -101,6 +112,7 @@ void joints_link(PhysdWorld *world) {
             }
             continue;
         }
+        note_closing(world, joint);
         link.force = strain_of(bond);
         link.color = color_claim(members, &link);
         *array_push(world, scratch->joint_links) = link;

@@ -95,7 +95,7 @@ static void joint_solve(JointLanes *joint, Velocities v[2], const Floats drifts[
         }
         uint32_t index = joint->axis_rows[axis];
         RowLanes *row = &joint->rows.at[index];
-        Floats reach = joint->rows.is_torque[index] ? lanes_splat(ANGULAR_REACH) : joint->ends.reach;
+        Floats reach = joint->rows.is_torque[index] ? lanes_splat(ANGULAR_REACH) : joint->ends.pull;
         AxisSolve solve = {
             .axis = &joint->axes[axis], .row = row, .speed = row_speed(row, v) + drifts[index]};
         row_apply(row, &joint->ends, v,
@@ -148,8 +148,10 @@ static void joint_relax(JointLanes *joint, const LanePlan *plan, const JointStep
         ends_calm(&joint->ends, v);
     }
     ends_scatter(v, plan, step->slots);
-    joint->ends.drift = joint_drift(joint, v, step->substeps->per_second);
+    ends_keep_drift(&joint->ends, joint_drift(joint, v, step->substeps->per_second), step->substeps);
+    Vec3s earlier = joint->total.linear;
     rows_unload(&joint->rows, &joint->total);
+    ends_ease(&joint->ends, vec3s_sub(joint->total.linear, earlier));
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
         joint->axes[axis].motor_total += joint->axes[axis].impulses[EFFORT_MOTOR];
     }

@@ -28,6 +28,7 @@ typedef struct JointLoad {
     double positions[PHYSD_MAX_JOINT_AXES]; // of the axes when last solved; for a gear, its slip
     Vec3 force, torque;                     // means over the last tick
     Vec3 locked_force, locked_torque;       // from the locked axes, in its last substep
+    float reopened;                         // 1 from an edit until the joint has closed, else 0
     float hertz;                            // of its stiffness; zero until a tick has solved it
     Vec3 drift;                             // the acceleration of the gap that was then to come
     Vec3 swing_axis;                        // about which a ball's swing efforts act
