@@ -53,6 +53,7 @@ typedef struct Ends {
     SoftLanes softness;
 } Ends;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define EACH_END(end) _Pragma("GCC unroll 2") for (int end = 0; (end) < 2; (end)++)
 
 LANES_INLINE Row bonds_gather(const JointStep *step, const LanePlan *plan, size_t offset) {

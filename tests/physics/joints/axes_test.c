@@ -24,12 +24,12 @@ static const Freedom FREEDOMS[] = {{PHYSD_JOINT_HINGE, 0, 1.0},       {PHYSD_JOI
                                    {PHYSD_JOINT_UNIVERSAL, 1, 1.0},   {PHYSD_JOINT_PLANE, 0, 6.0},
                                    {PHYSD_JOINT_PLANE, 1, 6.0},       {PHYSD_JOINT_PLANE, 2, 1.0}};
 
-#define EACH_FREEDOM(freedom)                                                                          \
-    for (const Freedom *freedom = FREEDOMS; (freedom) < FREEDOMS + sizeof FREEDOMS / sizeof *FREEDOMS; \
-         (freedom)++)
+#define EACH_FREEDOM()                                                                               \
+    for (const Freedom *freedom = FREEDOMS; freedom < FREEDOMS + sizeof FREEDOMS / sizeof *FREEDOMS; \
+         freedom++)
 
 Test(joint_axes, a_motor_accelerates_at_its_force_limit_and_stops_at_a_limit_past_half_a_turn) {
-    EACH_FREEDOM(freedom) {
+    EACH_FREEDOM() {
         PhysdWorld *world = rig_world(0.0);
         PhysdBodyId cube;
         PhysdJointAxis settings = {.limited = true,
@@ -55,7 +55,7 @@ Test(joint_axes, a_motor_accelerates_at_its_force_limit_and_stops_at_a_limit_pas
 Test(joint_axes, a_damped_spring_follows_its_closed_form) {
     const double omega = 8.0;
     const double ratio = 0.1;
-    EACH_FREEDOM(freedom) {
+    EACH_FREEDOM() {
         PhysdWorld *world = rig_world(0.0);
         PhysdBodyId cube;
         PhysdJointAxis settings = {.stiffness = (float)(freedom->inertia * omega * omega),
@@ -97,7 +97,7 @@ Test(joint_axes, springs_of_any_stiffness_settle_at_the_right_sag) {
 }
 
 Test(joint_axes, a_servo_arrives_without_overshoot_and_then_sleeps) {
-    EACH_FREEDOM(freedom) {
+    EACH_FREEDOM() {
         PhysdWorld *world = rig_world(0.0);
         PhysdBodyId cube;
         PhysdJointAxis settings = {
