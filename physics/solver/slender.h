@@ -7,13 +7,19 @@
 #include "physics/body/inertia.h"
 #include "physics/world/world.h"
 
-// Its greatest moment is over this many times its least. The two large ones are then nearly equal.
-#define SLENDER_RATIO 12.0f
+// Its greatest moment is over this many times its least, and the third is at least this share of the
+// greatest. Past a ratio of 12, any body's is.
+#define SLENDER_RATIO 5.0f
+#define SLENDER_SYMMETRY (11.0f / 12.0f)
 
 static inline bool motion_is_slender(const Motion *motion) {
     Vec3 inverse = motion->inverse_inertia;
-    return vec3_largest(inverse) > SLENDER_RATIO * vec3_smallest(inverse) &&
-           (motion->locks & LOCK_ROTATION) == 0;
+    float least = vec3_smallest(inverse);
+    if (!(vec3_largest(inverse) > SLENDER_RATIO * least) || (motion->locks & LOCK_ROTATION) != 0) {
+        return false;
+    }
+    float middle = float_clamp(inverse.z, float_min(inverse.x, inverse.y), float_max(inverse.x, inverse.y));
+    return least >= SLENDER_SYMMETRY * middle;
 }
 
 // Without joints, it stays in those axes for the whole tick. This brings its turn and spin back.

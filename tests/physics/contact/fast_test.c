@@ -112,11 +112,12 @@ Test(fast, corners_that_meet_exactly_do_not_pass) {
 }
 
 Test(fast, a_thrown_rod_gains_no_energy) {
+    const Vec3 sizes[] = {{0.02f, 0.02f, 1}, {0.02f, 0.1f, 1}, {0.22f, 0.22f, 1}};
     for (uint64_t seed = 0; seed < 60; seed++) {
         Random random = {seed};
         PhysdWorld *world = world_plain();
         add_prop(world, prop_floor());
-        Prop rod = prop_weighing(prop_box(0, 1.2, 0, vec3(0.02f, seed % 2 ? 0.02f : 0.1f, 1)), 1);
+        Prop rod = prop_weighing(prop_box(0, 1.2, 0, sizes[seed % 3]), 1);
         rod.body.rotation = random_rotation(&random);
         PhysdBodyId id =
             add_prop(world, prop_moving(rod, vec3(1, (float)random_between(&random, -100, -5), 0)));

@@ -2,6 +2,8 @@
 #include "tests/physics/joints/rig.h"
 #include "tests/physics/random.h"
 
+TestSuite(slender, .timeout = 60);
+
 static double energy_of(const PhysdWorld *world, const PhysdBodyId rods[2]) {
     return body_energy(world, rods[0]) + body_energy(world, rods[1]);
 }
