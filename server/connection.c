@@ -6,7 +6,9 @@
 #include "server/limits.h"
 #include "server/lines.h"
 #include "server/log.h"
+#include "server/replica/feed.h"
 
+#include <llhttp.h>
 #include <stdlib.h>
 
 void connection_wake(Connection *connection) {
@@ -109,6 +111,17 @@ void connection_refuse(Connection *connection, int http_status, const Fault *fau
     }
 }
 
+void connection_retract(Connection *connection, const Fault *fault) {
+    Buffer *output = &connection->channel.output;
+    connection->hold.held = 0;
+    if (output->size > connection->hold.free) {
+        output->size = connection->hold.free;
+        connection->unfinished = true; // a reply is owed again
+        connection->transport->refuse(connection, HTTP_STATUS_INSUFFICIENT_STORAGE, fault);
+    }
+    connection_end(connection);
+}
+
 bool connection_accept(Server *server, uv_stream_t *listener, bool is_local) {
     bool has_place = limits_make_place(server);
     Connection *connection = connection_create(server);
@@ -190,7 +203,7 @@ static void connection_serve(Connection *connection, uint64_t deadline) {
     RpcClient *client = connection->client;
     while (!connection->working && connection->phase == CONNECTION_OPEN) {
         bool mid_call = rpc_client_is_mid_call(client);
-        if (!mid_call && connection_is_behind(connection)) {
+        if (!mid_call && (connection_is_behind(connection) || connection->server->congested)) {
             connection->hungry = false;
             return;
         }
@@ -218,6 +231,7 @@ static void connection_close(Connection *connection) {
     int error = connection->channel.error;
     connection->phase = CONNECTION_CLOSING;
     server_schedule(server, connection, NULL);
+    feed_forget(connection);
     if (connection->client) {
         rpc_client_destroy(connection->client);
         connection->client = NULL;

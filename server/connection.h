@@ -95,6 +95,9 @@ bool connection_is_behind(Connection *connection);
 void connection_end(Connection *connection);
 void connection_refuse(Connection *connection, int http_status, const Fault *fault);
 
+// Ends it, with the fault in the place of the output that is held back.
+void connection_retract(Connection *connection, const Fault *fault);
+
 // Closes at its next turn, whatever is unsent.
 void connection_drop(Connection *connection);
 

@@ -5,6 +5,7 @@
 #include "server/http/sessions.h"
 #include "server/limits.h"
 #include "server/net/listener.h"
+#include "server/replica/feed.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -119,10 +120,19 @@ void server_note_safe(Server *server, uint64_t changes_safe) {
     server->changes_safe = changes_safe;
     Connection *connection = NULL;
     TAILQ_FOREACH (connection, &server->connections, siblings) {
-        if (connection->hold.held > 0) {
+        if (connection->hold.held > 0 || server->congested) {
             connection_wake(connection);
         }
     }
+}
+
+void server_abandon_unsafe(Server *server, const Fault *fault) {
+    Connection *connection = NULL;
+    TAILQ_FOREACH (connection, &server->connections, siblings) {
+        connection_retract(connection, fault);
+    }
+    server->changes_safe = server->changes_made;
+    server_stop(server, EXIT_FAILURE);
 }
 
 static void server_signalled(uv_signal_t *signal, int number) {
@@ -194,6 +204,7 @@ void server_forget(Server *server, Connection *connection) {
 }
 
 void server_run(Server *server) {
+    server_stop_if_empty(server); // it may have been stopped while an earlier run of the loop made it ready
     uv_run(&server->loop, UV_RUN_DEFAULT);
 }
 
@@ -208,6 +219,7 @@ void server_free(Server *server) {
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
+    feed_free(server);
     http_sessions_free(server);
     rpc_service_free(&server->rpc);
 }

@@ -40,6 +40,9 @@ typedef struct Server {
     // Output is held back while a change that came before it is not yet safe. Whoever stores changes counts
     // them in `changes_made`, and calls server_note_safe as they reach the disk.
     uint64_t changes_made, changes_safe;
+    bool congested; // so much is unsafe that no new call starts
+
+    struct Feed *feed; // NULL until a replica asks for one
 
     uv_check_t turn;  // after each poll
     uv_idle_t hurry;  // while it is on, polls do not block
@@ -73,6 +76,9 @@ void server_schedule(Server *server, Connection *connection, ConnectionQueue *qu
 void server_hurry(Server *server);
 
 void server_note_safe(Server *server, uint64_t changes_safe);
+
+// Stops a server whose changes cannot be made safe. Output that is held back gives way to the fault.
+void server_abandon_unsafe(Server *server, const Fault *fault);
 
 // For a connection that is gone.
 void server_forget(Server *server, Connection *connection);

@@ -146,6 +146,9 @@ bool files_replace(const Files *files, const char *path, const void *bytes, size
     if (!resolve(files, path, "write", resolved, fault)) {
         return false;
     }
+    if (files->reserved && strncmp(resolved, files->reserved, strlen(files->reserved)) == 0) {
+        return fault_set(fault, FAULT_FORBIDDEN, NULL, "\"%.300s\" belongs to the data folder (--data)", path);
+    }
     struct stat old;
     bool exists = stat(resolved, &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {

@@ -8,6 +8,7 @@
 typedef struct Files {
     const char *root; // absolute and free of links; NULL allows any path, for the command line
     size_t max_bytes; // of a file that is read
+    const char *reserved; // no path that starts so is written; may be NULL
 } Files;
 
 // Appends the file to `contents`. A relative path starts at the root. Faults have no path of their own.

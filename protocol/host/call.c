@@ -89,6 +89,12 @@ static bool take_key(Call *call) {
 
 static CallStatus begin_reading(Call *call) {
     Job *job = &call->job;
+    if (job->host->leader && job->tool->kind != TOOL_READ) {
+        fault_set(job->fault, FAULT_FORBIDDEN, NULL,
+                  "%s changes things, and this is a read-only replica; call its leader at %s", job->tool->name,
+                  job->host->leader->address);
+        return CALL_FAILED;
+    }
     if (call->caller.read_only && job->tool->kind != TOOL_READ) {
         fault_set(job->fault, FAULT_FORBIDDEN, NULL, "%s changes things, and this client may only read",
                   job->tool->name);
@@ -114,7 +120,7 @@ static CallStatus enter_world(Job *job) {
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): PHASE_READ is reached only with arguments
     const char *name = ((const Target *)job->arguments)->world;
     World *world = host_world_need(job->host, name, "world", job->fault);
-    if (!world) {
+    if (!host_check_current(job->host, job->fault) || !world) {
         return CALL_FAILED;
     }
     bool changes = job->tool->kind != TOOL_READ;

@@ -30,7 +30,7 @@ HostConfig host_config_default(void) {
 
 static bool open_root(Host *host, Fault *fault) {
     const char *root = host->config.root ? host->config.root : ".";
-    host->files = (Files){realpath(root, NULL), host->config.limits.file_bytes};
+    host->files = (Files){.root = realpath(root, NULL), .max_bytes = host->config.limits.file_bytes};
     host->config.root = host->files.root;
     struct stat status;
     bool found = host->files.root && stat(host->files.root, &status) == 0;
@@ -82,6 +82,20 @@ Reader host_reader(const Host *host, Arena *arena, Fault *fault) {
 PhysdRuntime host_runtime(const Host *host, size_t memory_budget) {
     return (PhysdRuntime){
         .isa = host->config.isa, .memory_budget = memory_budget, .clock = host->config.clock};
+}
+
+void host_reserve_files(Host *host, const char *prefix) {
+    host->files.reserved = prefix;
+}
+
+void host_follow(Host *host, const HostLeader *leader) {
+    host->leader = leader;
+}
+
+bool host_check_current(const Host *host, Fault *fault) {
+    return !host->leader || host->leader->copied ||
+           fault_set(fault, FAULT_CONFLICT, NULL, "this replica has no copy yet of its leader at %s",
+                     host->leader->address);
 }
 
 uint32_t host_world_count(const Host *host) {

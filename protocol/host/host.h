@@ -39,6 +39,24 @@ void host_destroy(Host *host);
 // For the command line: loads a file, inside the root or not, or else a built-in scene. It blocks.
 bool host_load_scene(Host *host, const char *world, const char *path_or_name, Fault *fault);
 
+// Refuses requests to write a file whose resolved path starts with `prefix`, which must last. NULL undoes it.
+void host_reserve_files(Host *host, const char *prefix);
+
+// What a replica knows of its leader.
+typedef struct HostLeader {
+    const char *address;
+    bool copied; // the worlds are what the leader's were, not long ago
+    bool linked;
+    uint32_t mismatches;
+} HostLeader;
+
+// Makes the host a replica, which takes no changes from calls and runs no ticks by the clock. The caller keeps
+// `leader` up to date.
+void host_follow(Host *host, const HostLeader *leader);
+
+// Refuses a replica whose worlds are not to be trusted.
+bool host_check_current(const Host *host, Fault *fault);
+
 // In the order of their creation. A pointer lasts until the next call runs.
 uint32_t host_world_count(const Host *host);
 World *host_world_at(const Host *host, uint32_t index);

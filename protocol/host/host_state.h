@@ -14,6 +14,7 @@ enum { HOST_MAX_OBSERVERS = 8 };
 struct Host {
     HostConfig config;
     Files files;
+    const HostLeader *leader; // NULL unless it is a replica
     PhysdGeometryLibrary *geometry;
     World **worlds;
     uint32_t world_count;

@@ -6,7 +6,7 @@
 #define MAX_CATCH_UP_NANOSECONDS 33000000U
 
 static bool is_playing(const World *world) {
-    return world->mode == WORLD_PLAY && !world->owner;
+    return world->mode == WORLD_PLAY && !world->owner && !world->host->leader;
 }
 
 uint64_t host_next_deadline(const Host *host) {

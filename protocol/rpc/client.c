@@ -291,7 +291,7 @@ bool rpc_client_has_room(const RpcClient *client) {
 }
 
 bool rpc_client_is_listening(const RpcClient *client) {
-    return client->holds > 0 || client->watches > 0;
+    return client->holds > 0 || client->watches > 0 || client->follows;
 }
 
 bool rpc_client_is_admitted(const RpcClient *client) {

@@ -64,6 +64,21 @@ static bool method_authenticate(RpcClient *client, Request *request) {
     return true;
 }
 
+static bool method_follow(RpcClient *client, Request *request) {
+    RpcMessage *message = &request->message;
+    RpcFollow *follow = client->service->config.follow;
+    if (!follow || client->headers || client->follows) {
+        return rpc_message_fail(message, RPC_REFUSED, FAULT_INVALID, NULL,
+                                "a replica follows `physd serve` over JSON lines, once for each connection");
+    }
+    client->follows = follow(client->link.context, message->params, &message->fault);
+    if (!client->follows) {
+        return rpc_message_fail_with(message, RPC_REFUSED);
+    }
+    reply_empty(client, request);
+    return true;
+}
+
 static bool method_list_tools(RpcClient *client, Request *request) {
     Reply reply = reply_begin_result(client, request);
     catalog_write_list(&reply.json, "tools", client->service->config.all_tools);
@@ -134,6 +149,7 @@ static const Method methods[] = {
     {"subscriptions/listen", resources_listen, MODERN, false},
     {"notifications/cancelled", method_cancelled, LEGACY | MODERN, false},
     {"physd/authenticate", method_authenticate, LEGACY | MODERN, false},
+    {RPC_FOLLOW_METHOD, method_follow, LEGACY | MODERN, false},
 };
 
 static bool method_answer(const Method *method, RpcClient *client, Request *request) {

@@ -6,6 +6,7 @@
 #include "protocol/json/buffer.h"
 #include "protocol/rpc/tokens.h"
 
+#include <cJSON.h>
 #include <stdatomic.h>
 #include <sys/queue.h>
 
@@ -15,12 +16,18 @@
 // Bytes from which a message is parsed off the loop's thread: a millisecond or two of parsing.
 enum { RPC_LARGE_MESSAGE = 128 * 1024 };
 
+#define RPC_FOLLOW_METHOD "physd/follow"
+
+// Starts sending the journal to a replica, given the context of its link.
+typedef bool RpcFollow(void *context, cJSON *params, Fault *fault);
+
 typedef struct RpcConfig {
     Host *host;
     const Tokens *tokens;    // NULL lets everyone do everything
     uint64_t (*clock)(void); // monotonic nanoseconds
     size_t buffer_limit;     // bytes of messages and replies in flight, over all clients
     bool all_tools;          // tools/list shows the rarer tools too
+    RpcFollow *follow; // may be NULL
 } RpcConfig;
 
 typedef struct RpcService {

@@ -36,6 +36,7 @@ struct RpcClient {
     RpcSession own_session;
     RpcSession *session;
     bool admitted;
+    bool follows; // it is a replica
 
     RequestQueue queue;
     size_t queued_count, queued_bytes;

@@ -120,7 +120,8 @@ static const Field control_fields[] = {
     {"mode", &(const Type){CHOICE(control_names)}, "Left out, it stays", AT(ControlArguments, mode),
      .flags = FIELD_OPTIONAL},
     {"time_scale", &type_double, "Simulated seconds in a real second of play; 1 until it is set",
-     AT(ControlArguments, time_scale), .flags = FIELD_OPTIONAL, .min = 1e-3, .max = 1e3},
+     AT(ControlArguments, time_scale), .flags = FIELD_OPTIONAL, .min = WORLD_MIN_TIME_SCALE,
+     .max = WORLD_MAX_TIME_SCALE},
     {0},
 };
 

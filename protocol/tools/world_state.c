@@ -45,6 +45,13 @@ static const Field memory_fields[] = {
     {0},
 };
 
+static const Field replica_fields[] = {
+    {"leader", &type_string, "Its address", AT(HostLeader, address)},
+    {"linked", &type_bool, "False while the leader cannot be reached, and the world stands still", AT(HostLeader, linked)},
+    {"mismatches", &type_u32, "Times that a hash differed, and the leader was copied afresh", AT(HostLeader, mismatches)},
+    {0},
+};
+
 static const Field state_fields[] = {
     MODE_RESULT,
     HASH_RESULT,
@@ -56,6 +63,7 @@ static const Field state_fields[] = {
     {"joints", OBJECT_OF(joint_count_fields), .about = "Counts"},
     {"memory", OBJECT_OF(memory_fields), .about = "In bytes"},
     RETAINED_RESULT,
+    {"replica", OBJECT_OF(replica_fields), "Only on a replica", .flags = FIELD_OPTIONAL},
     {0},
 };
 
@@ -76,6 +84,9 @@ static bool read_state(Job *job) {
     record_write_object(json, "joints", joint_count_fields, &joints);
     record_write_object(json, "memory", memory_fields, &memory);
     retained_write(json, world);
+    if (job->host->leader) {
+        record_write_object(json, "replica", replica_fields, job->host->leader);
+    }
     return true;
 }
 

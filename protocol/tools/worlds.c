@@ -105,7 +105,7 @@ static bool list_worlds(Job *job) {
         json_end_object(job->json);
     }
     json_end_array(job->json);
-    return true;
+    return host_check_current(job->host, job->fault);
 }
 
 static const Field no_fields[] = {{0}};

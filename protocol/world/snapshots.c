@@ -66,22 +66,44 @@ static void discard(Snapshots *snapshots, Snapshot *snapshot) {
     snapshots->bytes = measure(snapshots, NULL);
 }
 
-bool snapshot_take(World *world, const char *name, Fault *fault) {
-    Snapshots *snapshots = &world->snapshots;
+// The place after the last snapshot, with the name filled in.
+static Snapshot *make_room(Snapshots *snapshots, const char *name, Fault *fault) {
     Snapshot *items = realloc(snapshots->items, (snapshots->count + 1) * sizeof *items);
     if (!items) {
-        return fault_no_memory(fault);
+        fault_no_memory(fault);
+        return NULL;
     }
     snapshots->items = items;
+    Snapshot *snapshot = &items[snapshots->count];
+    *snapshot = (Snapshot){0};
+    snprintf(snapshot->name, sizeof snapshot->name, "%s", name);
+    return snapshot;
+}
+
+bool snapshot_adopt(World *world, const char *name, WorldImage *image, Fault *fault) {
+    Snapshot *snapshot = make_room(&world->snapshots, name, fault);
+    if (snapshot) {
+        snapshot->image = *image;
+        *image = (WorldImage){0};
+        world->snapshots.count++;
+        world->snapshots.bytes = measure(&world->snapshots, NULL);
+    }
+    return snapshot != NULL;
+}
+
+bool snapshot_take(World *world, const char *name, Fault *fault) {
+    Snapshots *snapshots = &world->snapshots;
+    Snapshot *snapshot = make_room(snapshots, name, fault);
+    if (!snapshot) {
+        return false;
+    }
     Snapshot *replaced = find(snapshots, name);
     if (!replaced && snapshots->count >= world->host->config.limits.snapshots) {
         return fault_set(fault, FAULT_LIMIT, NULL,
                          "the limit of %u snapshots is reached; snapshot_drop frees one",
                          world->host->config.limits.snapshots);
     }
-    Snapshot *snapshot = &items[snapshots->count];
-    *snapshot = (Snapshot){.moment = history_now(world)};
-    snprintf(snapshot->name, sizeof snapshot->name, "%s", name);
+    snapshot->moment = history_now(world);
     if (!world_image_copy(&snapshot->image, &world->image, fault)) {
         return false;
     }

@@ -23,6 +23,9 @@ void snapshots_free(Snapshots *snapshots);
 // Replaces a snapshot of the same name.
 bool snapshot_take(World *world, const char *name, Fault *fault);
 
+// Takes the image of a snapshot that was made elsewhere, as part of a checkpoint. The journal is not told.
+bool snapshot_adopt(World *world, const char *name, WorldImage *image, Fault *fault);
+
 // The fault suggests the nearest name.
 Snapshot *snapshot_need(const World *world, const char *name, Fault *fault);
 

@@ -11,6 +11,9 @@
 
 enum { WORLD_RECENT_STEPS = 64 };
 
+#define WORLD_MIN_TIME_SCALE 1e-3
+#define WORLD_MAX_TIME_SCALE 1e3
+
 typedef enum WorldMode { WORLD_EDIT, WORLD_PLAY, WORLD_PAUSE } WorldMode;
 extern const char *const world_mode_names[];
 extern const Type world_mode_type;

@@ -3,7 +3,11 @@
 #include "server/cli/setup.h"
 #include "server/log.h"
 #include "server/net/listener.h"
+#include "server/replica/feed.h"
+#include "server/replica/replica.h"
+#include "server/store/store.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 
 // Kept clear of connections, so that a full house can still open files and turn newcomers away.
@@ -12,7 +16,9 @@ enum { RESERVED_DESCRIPTORS = 32 + MAX_TURNED_AWAY + MAX_FLAG_REPEATS };
 typedef struct ServeOptions {
     DaemonOptions daemon;
     FlagList listen, allowed_hosts;
-    const char *token_file;
+    const char *token_file, *leader_token_file;
+    StoreConfig store;
+    ReplicaConfig replica;
 } ServeOptions;
 
 static void declare_flags(Flags *flags, ServeOptions *options) {
@@ -25,6 +31,14 @@ static void declare_flags(Flags *flags, ServeOptions *options) {
                      .text = &options->token_file});
     flags_add(flags, (Flag){"allow-host", "NAME", "Accept NAME in HTTP's Host and Origin; may be repeated",
                             .list = &options->allowed_hosts});
+    flags_add(flags, (Flag){"data", "DIR", "Keep every change in DIR, and carry on from what it holds",
+                            .text = &options->store.folder});
+    flags_add(flags, (Flag){"checkpoint-after", "SECONDS", "With --data, the work that a recovery may have to repeat",
+                            .number = &options->store.checkpoint_seconds});
+    flags_add(flags, (Flag){"follow", "ADDR", "Be a read-only replica of the daemon at ADDR",
+                            .text = &options->replica.leader});
+    flags_add(flags, (Flag){"follow-token-file", "FILE", "Give the leader this file's first token (default: --token-file)",
+                            .text = &options->leader_token_file});
     setup_declare_daemon(flags, &options->daemon);
     flags_add(flags,
               (Flag){"max-connections", "N", "Clients at once", .count = &server->connections, .least = 1});
@@ -82,8 +96,45 @@ static bool open_listeners(Server *server, Address *addresses, size_t count) {
     return true;
 }
 
+static bool prepare_to_follow(ServeOptions *options) {
+    ReplicaConfig *replica = &options->replica;
+    if (!replica->leader) {
+        return !options->leader_token_file || log_error("--follow-token-file: needs --follow");
+    }
+    if (options->store.folder || options->daemon.scene) {
+        return log_error("--follow: a replica's worlds are its leader's, so it takes no --data or --scene");
+    }
+    const char *token_file = options->leader_token_file ? options->leader_token_file : options->token_file;
+    Tokens tokens = {0};
+    if (token_file && !setup_read_tokens(token_file, &tokens)) {
+        return false;
+    }
+    replica->token = tokens.items[0];
+    Fault fault;
+    return address_resolve(replica->leader, &replica->address, &fault) || log_error("--follow: %s", fault.reason);
+}
+
+// Nothing listens until the worlds are in place, whether they come from a folder or from a leader.
+static int run(Server *server, ServeOptions *options, Address *addresses) {
+    options->store.has_scene = options->daemon.scene != NULL;
+    Store *store = options->store.folder ? store_open(server, &options->store) : NULL;
+    Replica replica = {0};
+    bool ready = options->replica.leader ? replica_start(&replica, server, &options->replica)
+                                         : store || !options->store.folder;
+    if (!server->stopping && !(ready && open_listeners(server, addresses, options->listen.count))) {
+        server_stop(server, EXIT_CANNOT_RUN);
+    }
+    server_run(server);
+    replica_stop(&replica);
+    server_free(server);
+    replica_free(&replica);
+    bool saved = !store || store_close(store);
+    host_destroy(server->config.rpc.host);
+    return server->exit_status || saved ? server->exit_status : EXIT_FAILURE;
+}
+
 int command_serve(int argc, char **argv) {
-    ServeOptions options = {0};
+    ServeOptions options = {.store.checkpoint_seconds = 2};
     Flags flags = {.usage = "serve [OPTION]...",
                    .about =
                        "Runs the daemon. Each address serves JSON-RPC lines, and MCP over HTTP at /mcp."};
@@ -98,21 +149,16 @@ int command_serve(int argc, char **argv) {
     Tokens tokens;
     Address addresses[MAX_FLAG_REPEATS];
     if ((options.token_file && !setup_read_tokens(options.token_file, &tokens)) ||
-        !resolve_addresses(&options, addresses)) {
+        !resolve_addresses(&options, addresses) || !prepare_to_follow(&options)) {
         return EXIT_CANNOT_RUN;
     }
     ServerConfig *config = &options.daemon.server;
     config->rpc.tokens = options.token_file ? &tokens : NULL;
+    config->rpc.follow = feed_follow;
     config->allowed_hosts = options.allowed_hosts.items;
     config->allowed_host_count = options.allowed_hosts.count;
     fit_connections_to_descriptors(&config->connections);
 
     Server server;
-    if (!setup_start_daemon(&server, &options.daemon)) {
-        return EXIT_CANNOT_RUN;
-    }
-    if (!open_listeners(&server, addresses, options.listen.count)) {
-        server_stop(&server, EXIT_CANNOT_RUN);
-    }
-    return setup_run_daemon(&server);
+    return setup_start_daemon(&server, &options.daemon) ? run(&server, &options, addresses) : EXIT_CANNOT_RUN;
 }

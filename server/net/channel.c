@@ -39,16 +39,39 @@ static Stream *channel_add_stream(Channel *channel) {
     return stream;
 }
 
-void channel_accept(Channel *channel, uv_stream_t *listener) {
+static Stream *channel_add_socket(Channel *channel, uv_loop_t *loop, bool is_tcp) {
     Stream *socket = channel_add_stream(channel);
     channel->reader = channel->writer = &socket->stream;
-    if (listener->type == UV_TCP) {
-        uv_tcp_init(listener->loop, &socket->tcp);
+    if (is_tcp) {
+        uv_tcp_init(loop, &socket->tcp);
         uv_tcp_nodelay(&socket->tcp, true);
     } else {
-        uv_pipe_init(listener->loop, &socket->pipe, false);
+        uv_pipe_init(loop, &socket->pipe, false);
     }
+    return socket;
+}
+
+void channel_accept(Channel *channel, uv_stream_t *listener) {
+    Stream *socket = channel_add_socket(channel, listener->loop, listener->type == UV_TCP);
     channel->error = uv_accept(listener, &socket->stream);
+}
+
+static void stream_connected(uv_connect_t *connect, int status) {
+    Channel *channel = connect->handle->data;
+    channel->connecting = false;
+    channel->error = channel->error ? channel->error : status;
+    channel->on_event(channel->owner);
+}
+
+void channel_connect(Channel *channel, uv_loop_t *loop, const Address *address) {
+    bool is_tcp = address->any.sa_family != AF_UNIX;
+    Stream *socket = channel_add_socket(channel, loop, is_tcp);
+    if (is_tcp) {
+        channel->error = uv_tcp_connect(&channel->connect, &socket->tcp, &address->any, stream_connected);
+    } else {
+        uv_pipe_connect(&channel->connect, &socket->pipe, address->file.sun_path, stream_connected);
+    }
+    channel->connecting = !channel->error;
 }
 
 static uv_stream_t *channel_open_standard(Channel *channel, uv_loop_t *loop, int descriptor) {

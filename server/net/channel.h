@@ -4,6 +4,7 @@
 
 #include "protocol/json/buffer.h"
 #include "protocol/rpc/span.h"
+#include "server/net/address.h"
 
 #include <uv.h>
 
@@ -33,11 +34,14 @@ typedef struct Channel {
     Buffer sending;               // libuv is writing it
     uv_write_t write;
     uv_shutdown_t shutdown;
+    uv_connect_t connect;
+    bool connecting; // nothing can be read or flushed yet
     bool reading;
 } Channel;
 
 // Whatever becomes of these, the channel is closed with channel_close.
 void channel_accept(Channel *channel, uv_stream_t *listener);
+void channel_connect(Channel *channel, uv_loop_t *loop, const Address *address);
 void channel_open_stdio(Channel *channel, uv_loop_t *loop);
 
 // Reading pauses once plenty is unread. Call this after taking input, and say whether the rest is too little.
