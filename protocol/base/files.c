@@ -147,7 +147,8 @@ bool files_replace(const Files *files, const char *path, const void *bytes, size
         return false;
     }
     if (files->reserved && strncmp(resolved, files->reserved, strlen(files->reserved)) == 0) {
-        return fault_set(fault, FAULT_FORBIDDEN, NULL, "\"%.300s\" belongs to the data folder (--data)", path);
+        return fault_set(fault, FAULT_FORBIDDEN, NULL, "\"%.300s\" belongs to the data folder (--data)",
+                         path);
     }
     struct stat old;
     bool exists = stat(resolved, &old) == 0;

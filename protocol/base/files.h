@@ -6,8 +6,8 @@
 #include "protocol/json/buffer.h"
 
 typedef struct Files {
-    const char *root; // absolute and free of links; NULL allows any path, for the command line
-    size_t max_bytes; // of a file that is read
+    const char *root;     // absolute and free of links; NULL allows any path, for the command line
+    size_t max_bytes;     // of a file that is read
     const char *reserved; // no path that starts so is written; may be NULL
 } Files;
 

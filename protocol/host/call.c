@@ -91,8 +91,8 @@ static CallStatus begin_reading(Call *call) {
     Job *job = &call->job;
     if (job->host->leader && job->tool->kind != TOOL_READ) {
         fault_set(job->fault, FAULT_FORBIDDEN, NULL,
-                  "%s changes things, and this is a read-only replica; call its leader at %s", job->tool->name,
-                  job->host->leader->address);
+                  "%s changes things, and this is a read-only replica; call its leader at %s",
+                  job->tool->name, job->host->leader->address);
         return CALL_FAILED;
     }
     if (call->caller.read_only && job->tool->kind != TOOL_READ) {

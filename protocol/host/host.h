@@ -50,8 +50,8 @@ typedef struct HostLeader {
     uint32_t mismatches;
 } HostLeader;
 
-// Makes the host a replica, which takes no changes from calls and runs no ticks by the clock. The caller keeps
-// `leader` up to date.
+// Makes the host a replica, which takes no changes from calls and runs no ticks by the clock. The caller
+// keeps `leader` up to date.
 void host_follow(Host *host, const HostLeader *leader);
 
 // Refuses a replica whose worlds are not to be trusted.

@@ -89,8 +89,8 @@ static bool apply_change(Reading *reading, Change *change, Fault *fault) {
 static bool apply_line(Reading *reading, Span line, Fault *fault) {
     cJSON *tree = json_read(line.text + SEAL_BYTES, line.size - SEAL_BYTES, fault);
     Change change = {0};
-    bool applied =
-        tree && change_read(reading->mirror.host, tree, &change, fault) && apply_change(reading, &change, fault);
+    bool applied = tree && change_read(reading->mirror.host, tree, &change, fault) &&
+                   apply_change(reading, &change, fault);
     change_free(&change);
     cJSON_Delete(tree);
     return applied;
@@ -121,7 +121,8 @@ static bool read_lines(Reading *reading, Span text, Fault *fault) {
         }
     }
     ledger->records = records;
-    return ledger->whole_bytes > 0 || fault_set(fault, FAULT_SYNTAX, NULL, "it is damaged, and ends too soon");
+    return ledger->whole_bytes > 0 ||
+           fault_set(fault, FAULT_SYNTAX, NULL, "it is damaged, and ends too soon");
 }
 
 bool ledger_read(Host *host, Span text, int kind, Ledger *ledger, Fault *fault) {

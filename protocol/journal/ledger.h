@@ -11,11 +11,11 @@ void ledger_write(Outbox *outbox, Buffer *lines, uint64_t *chain);
 // What reading a file found.
 typedef struct Ledger {
     Preface preface;
-    uint64_t records;   // applied, apart from the preface
-    size_t whole_bytes; // up to the end of the last whole group; what follows is a torn tail
-    uint64_t chain;     // there
-    bool differs;       // some world did not come out as it was written
-    uint64_t refusals;  // edits that did not apply for that reason
+    uint64_t records;          // applied, apart from the preface
+    size_t whole_bytes;        // up to the end of the last whole group; what follows is a torn tail
+    uint64_t chain;            // there
+    bool differs;              // some world did not come out as it was written
+    uint64_t refusals;         // edits that did not apply for that reason
     Fault difference, refusal; // the first of each
 } Ledger;
 

@@ -34,7 +34,8 @@ static void add_state(Outbox *outbox, const WorldImage *image) {
 }
 
 // `image` is NULL for an entry that can be repeated without one.
-static void add_record(Outbox *outbox, const World *world, const JournalEntry *entry, const WorldImage *image) {
+static void add_record(Outbox *outbox, const World *world, const JournalEntry *entry,
+                       const WorldImage *image) {
     JsonWriter json = begin_record(outbox, entry->kind);
     json_string(&json, "world", world->name);
     if (entry->kind == JOURNAL_EDIT) {

@@ -27,7 +27,7 @@ typedef struct RpcConfig {
     uint64_t (*clock)(void); // monotonic nanoseconds
     size_t buffer_limit;     // bytes of messages and replies in flight, over all clients
     bool all_tools;          // tools/list shows the rarer tools too
-    RpcFollow *follow; // may be NULL
+    RpcFollow *follow;       // may be NULL
 } RpcConfig;
 
 typedef struct RpcService {

@@ -47,8 +47,10 @@ static const Field memory_fields[] = {
 
 static const Field replica_fields[] = {
     {"leader", &type_string, "Its address", AT(HostLeader, address)},
-    {"linked", &type_bool, "False while the leader cannot be reached, and the world stands still", AT(HostLeader, linked)},
-    {"mismatches", &type_u32, "Times that a hash differed, and the leader was copied afresh", AT(HostLeader, mismatches)},
+    {"linked", &type_bool, "False while the leader cannot be reached, and the world stands still",
+     AT(HostLeader, linked)},
+    {"mismatches", &type_u32, "Times that a hash differed, and the leader was copied afresh",
+     AT(HostLeader, mismatches)},
     {0},
 };
 

@@ -33,11 +33,13 @@ static void declare_flags(Flags *flags, ServeOptions *options) {
                             .list = &options->allowed_hosts});
     flags_add(flags, (Flag){"data", "DIR", "Keep every change in DIR, and carry on from what it holds",
                             .text = &options->store.folder});
-    flags_add(flags, (Flag){"checkpoint-after", "SECONDS", "With --data, the work that a recovery may have to repeat",
+    flags_add(flags, (Flag){"checkpoint-after", "SECONDS",
+                            "With --data, the work that a recovery may have to repeat",
                             .number = &options->store.checkpoint_seconds});
     flags_add(flags, (Flag){"follow", "ADDR", "Be a read-only replica of the daemon at ADDR",
                             .text = &options->replica.leader});
-    flags_add(flags, (Flag){"follow-token-file", "FILE", "Give the leader this file's first token (default: --token-file)",
+    flags_add(flags, (Flag){"follow-token-file", "FILE",
+                            "Give the leader this file's first token (default: --token-file)",
                             .text = &options->leader_token_file});
     setup_declare_daemon(flags, &options->daemon);
     flags_add(flags,
@@ -111,7 +113,8 @@ static bool prepare_to_follow(ServeOptions *options) {
     }
     replica->token = tokens.items[0];
     Fault fault;
-    return address_resolve(replica->leader, &replica->address, &fault) || log_error("--follow: %s", fault.reason);
+    return address_resolve(replica->leader, &replica->address, &fault) ||
+           log_error("--follow: %s", fault.reason);
 }
 
 // Nothing listens until the worlds are in place, whether they come from a folder or from a leader.

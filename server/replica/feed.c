@@ -53,7 +53,8 @@ typedef struct Feed {
 static void write_lines(uv_work_t *work) {
     Writer *writer = work->data;
     writer->lines.failed |= outbox_has_failed(&writer->outbox);
-    while (!writer->lines.failed && !outbox_is_empty(&writer->outbox) && writer->lines.size < writer->enough) {
+    while (!writer->lines.failed && !outbox_is_empty(&writer->outbox) &&
+           writer->lines.size < writer->enough) {
         JsonWriter json = rpc_begin_notification(&writer->lines, FEED_RECORD);
         json_raw(&json, "params", "", 0);
         outbox_take(&writer->outbox, &writer->lines);
@@ -134,7 +135,8 @@ static void follower_send(Follower *follower, Span lines, uint64_t now) {
 static void begin_checkpoint(const Feed *feed, Follower *follower) {
     Preface preface = {PHYSD_SOLVER_REVISION, feed->generation, feed->position};
     Fault fault;
-    if (!outbox_add_checkpoint(&follower->checkpoint.outbox, feed->server->config.rpc.host, preface, &fault)) {
+    if (!outbox_add_checkpoint(&follower->checkpoint.outbox, feed->server->config.rpc.host, preface,
+                               &fault)) {
         connection_refuse(follower->connection, 0, &fault);
         return;
     }
@@ -256,7 +258,8 @@ bool feed_follow(void *context, cJSON *params, Fault *fault) {
     Connection *connection = context;
     Server *server = connection->server;
     FollowParams resume;
-    if (!schema_read(&(Reader){.fault = fault}, &(Type){RECORD(FollowParams, follow_fields)}, params, &resume) ||
+    if (!schema_read(&(Reader){.fault = fault}, &(Type){RECORD(FollowParams, follow_fields)}, params,
+                     &resume) ||
         !host_check_current(server->config.rpc.host, fault) || !start_journal(server, fault)) {
         return false;
     }

@@ -56,9 +56,9 @@ bool folder_open(Folder *folder, const char *path, Fault *fault) {
         return fail(folder, "open", "", fault);
     }
     if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0) {
-        return errno == EWOULDBLOCK
-                   ? fault_set(fault, FAULT_CONFLICT, NULL, "%.300s is in use: another physd has locked it", path)
-                   : fail(folder, "lock", "", fault);
+        return errno == EWOULDBLOCK ? fault_set(fault, FAULT_CONFLICT, NULL,
+                                                "%.300s is in use: another physd has locked it", path)
+                                    : fail(folder, "lock", "", fault);
     }
     unlinkat(folder->descriptor, NEW_JOURNAL, 0);
     unlinkat(folder->descriptor, NEW_CHECKPOINT, 0);
@@ -114,8 +114,9 @@ bool folder_read(const Folder *folder, const char *name, int kind, Host *host, L
     *ledger = (Ledger){0};
     int file = openat(folder->descriptor, name, O_RDONLY | O_CLOEXEC);
     if (file < 0) {
-        return errno == ENOENT ? fault_set(fault, FAULT_NOT_FOUND, NULL, "%.300s/%s is missing", folder->path, name)
-                               : fail(folder, "read", name, fault);
+        return errno == ENOENT
+                   ? fault_set(fault, FAULT_NOT_FOUND, NULL, "%.300s/%s is missing", folder->path, name)
+                   : fail(folder, "read", name, fault);
     }
     Span text = {0};
     bool mapped = map_file(file, &text) || fail(folder, "read", name, fault);
@@ -126,8 +127,8 @@ bool folder_read(const Folder *folder, const char *name, int kind, Host *host, L
     *size = text.size;
     Fault cause;
     bool read = ledger_read(host, text, kind, ledger, &cause) ||
-                fault_set(fault, cause.kind == FAULT_SYNTAX ? FAULT_SYNTAX : FAULT_FILE, NULL, "%.300s/%s, %s",
-                          folder->path, name, cause.reason);
+                fault_set(fault, cause.kind == FAULT_SYNTAX ? FAULT_SYNTAX : FAULT_FILE, NULL,
+                          "%.300s/%s, %s", folder->path, name, cause.reason);
     if (text.size > 0) {
         munmap((void *)text.text, text.size);
     }

@@ -39,16 +39,18 @@ static bool read_journal(const Folder *folder, Host *host, JournalFile *journal,
                             ledger.whole_bytes, is_last ? "" : " and delete the later journals");
     }
     if (ledger.preface.generation != journal->generation) {
-        return fault_set(fault, FAULT_FILE, NULL, "%.300s/%s was written as generation %" PRIu64, folder->path,
-                         name.text, ledger.preface.generation);
+        return fault_set(fault, FAULT_FILE, NULL, "%.300s/%s was written as generation %" PRIu64,
+                         folder->path, name.text, ledger.preface.generation);
     }
     if (ledger.whole_bytes < size && !is_last) {
-        return fault_set(fault, FAULT_FILE, NULL,
-                         "%.300s/%s is damaged: it breaks off after %zu bytes, though a later journal follows",
-                         folder->path, name.text, ledger.whole_bytes);
+        return fault_set(
+            fault, FAULT_FILE, NULL,
+            "%.300s/%s is damaged: it breaks off after %zu bytes, though a later journal follows",
+            folder->path, name.text, ledger.whole_bytes);
     }
     if (ledger.whole_bytes < size) {
-        log_error("%s/%s: dropped a torn tail of %zu bytes", folder->path, name.text, size - ledger.whole_bytes);
+        log_error("%s/%s: dropped a torn tail of %zu bytes", folder->path, name.text,
+                  size - ledger.whole_bytes);
     }
     note_exactness(folder, &ledger, recovery);
     report_refusals(folder, &ledger);

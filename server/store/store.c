@@ -43,9 +43,9 @@ struct Store {
     Task append;
     bool appending;
     JournalFile journal;
-    uint64_t changes;   // that are safe once the append is done
-    size_t appended;    // bytes
-    bool turns_over;    // the append is the journal's last, and the checkpoint holds what it leads to
+    uint64_t changes; // that are safe once the append is done
+    size_t appended;  // bytes
+    bool turns_over;  // the append is the journal's last, and the checkpoint holds what it leads to
 
     Task checkpoint;
     bool checkpointing;
@@ -99,7 +99,8 @@ static void end_checkpoint(uv_work_t *work, int status) {
 // With nothing pending or under way.
 static bool checkpoint_now(Store *store) {
     Task *task = &store->checkpoint;
-    task->done = capture_checkpoint(store) && folder_next_journal(&store->folder, &store->journal, &task->fault);
+    task->done =
+        capture_checkpoint(store) && folder_next_journal(&store->folder, &store->journal, &task->fault);
     if (task->done) {
         write_checkpoint(&task->work);
     }
@@ -114,7 +115,8 @@ static void append(uv_work_t *work) {
     task->done = folder_append(&store->folder, &store->journal, &task->outbox, &task->fault);
     store->appended = store->journal.size - size_before;
     if (task->done && store->turns_over) {
-        store->checkpoint.done = folder_next_journal(&store->folder, &store->journal, &store->checkpoint.fault);
+        store->checkpoint.done =
+            folder_next_journal(&store->folder, &store->journal, &store->checkpoint.fault);
     }
 }
 
@@ -239,9 +241,10 @@ Store *store_open(Server *server, const StoreConfig *config) {
 
 bool store_close(Store *store) {
     Fault fault;
-    bool saved = !store->failed &&
-                 (folder_append(&store->folder, &store->journal, &store->pending, &fault) || log_fault(&fault)) &&
-                 (!store->behind || checkpoint_now(store));
+    bool saved =
+        !store->failed &&
+        (folder_append(&store->folder, &store->journal, &store->pending, &fault) || log_fault(&fault)) &&
+        (!store->behind || checkpoint_now(store));
     store_free(store);
     return saved;
 }

@@ -205,7 +205,7 @@ const cJSON *frames(void) {
 const cJSON *replay(const char *file, const char *scene, double tolerance) {
     Buffer text = {0};
     JsonWriter json = {.buffer = &text};
-    Files files = {fixture.root, SIZE_MAX};
+    Files files = {.root = fixture.root, .max_bytes = SIZE_MAX};
     json_begin_object(&json, NULL);
     replay_source(&(Replay){fixture.host, &files, scene, tolerance != EXACTLY, tolerance, .json = &json},
                   file);

@@ -13,7 +13,7 @@ HOST_SUITE(replay);
 
 static const Files *root(void) {
     static Files files;
-    files = (Files){fixture_root(), SIZE_MAX};
+    files = (Files){.root = fixture_root(), .max_bytes = SIZE_MAX};
     return &files;
 }
 

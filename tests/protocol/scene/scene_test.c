@@ -98,7 +98,7 @@ Test(scenes, paths_stay_inside_the_root) {
     write_file("root2/secret.json", "{}");
     write_file("root/own.json", "old");
     char root[PATH_MAX];
-    const Files files = {realpath("root", root), 1000};
+    const Files files = {.root = realpath("root", root), .max_bytes = 1000};
     Buffer text = {0};
     Fault fault;
     static const char *const outside[] = {
