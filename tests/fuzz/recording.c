@@ -7,7 +7,7 @@
 static void replay_text(Host *host, const Buffer *text, const char *scene) {
     Buffer report = {0};
     JsonWriter json = {.buffer = &report};
-    Files nowhere = {"/nonexistent", 0};
+    Files nowhere = {.root = "/nonexistent"};
     json_begin_object(&json, NULL);
     replay_recording(&(Replay){host, &nowhere, scene, .json = &json}, (Span){text->data, text->size});
     json_end_object(&json);

@@ -132,7 +132,7 @@ Test(replica, the_feed_resumes_where_a_link_was_dropped) {
 // Accepts the replica, which must ask for this place in the feed.
 static Peer accept_replica(int listener, double generation, double position) {
     int link = accept(listener, NULL, NULL);
-    Peer peer = {.writer = link, .reader = fdopen(dup(link), "r")};
+    Peer peer = {.writer = link, .reader = fdopen(link, "r")};
     cr_assert_eq(number_at(peer_receive(&peer), "params.generation"), generation);
     cr_assert(generation == 0 || number_at(peer.message, "params.position") == position);
     peer_send(&peer, "{'id':0,'result':{}}\n");
