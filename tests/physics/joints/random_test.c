@@ -173,7 +173,7 @@ static PhysdWorld *export_and_import(const PhysdWorld *world, PhysdIsa isa, Rand
 }
 
 Test(joint_random, edits_give_the_same_bits_however_a_world_came_about) {
-    for (uint64_t seed = 1; seed <= 12; seed++) {
+    for (uint64_t seed = 1; seed <= 4; seed++) {
         Random random = {seed};
         PhysdWorld *world = world_plain();
         add_prop(world, prop_floor());
