@@ -7,7 +7,7 @@
 #include "physics/joints/movers.h"
 
 // In N, N m, N s or N m s: enough to move the heaviest body.
-#define MAX_PUSH 1e30
+#define MAX_PUSH 1e30f
 
 static void push_accumulate(const Push *push, const Motion *motion, Vec3 *force, Vec3 *torque) {
     Vec3 arm = quat_rotate(motion->now.pose.rotation, push->local_point);

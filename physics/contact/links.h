@@ -12,7 +12,7 @@
 #define CRUSHING_RATIO 4.0f
 
 // The time, in s, over which a heavy body's approach is reckoned to be stopped.
-#define STOPPING_SECONDS 0.05f
+#define STOPPING_SECONDS 0.01f
 
 // What the heavier body is about to ask of the contact.
 static inline float coming_force(const Contact *contact, const Motion *const motions[2]) {

@@ -51,8 +51,10 @@ static bool will_come_close(const Making *making, const Contact *contact) {
 }
 
 static void mix_materials(Contact *contact, const Piece *a, const Piece *b) {
-    contact->friction_static = sqrtf(a->friction_static * b->friction_static);
     contact->friction_kinetic = sqrtf(a->friction_kinetic * b->friction_kinetic);
+    // What could not keep sliding must not start to, or it would creep.
+    contact->friction_static =
+        float_max(sqrtf(a->friction_static * b->friction_static), contact->friction_kinetic);
     contact->restitution = float_max(a->restitution, b->restitution);
 }
 

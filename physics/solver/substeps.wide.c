@@ -6,7 +6,11 @@
 // A contact's spring rings once in this many substeps, and is damped far past critical. Any stiffer than
 // about 5.5, and two passes a substep cannot keep up with it: loaded stacks then sway more and more.
 #define CONTACT_PERIOD 7.0f
-#define CONTACT_DAMPING_RATIO 10.0f
+#define LEAST_DAMPING_RATIO 10.0f
+
+// With more substeps the damping rises, so that an overlap takes at least this long, in s, to shrink by 1 /
+// e. That is near the period at which heavy loads rock, which it therefore damps.
+#define CONTACT_RECOVERY 0.015f
 
 typedef struct Lanes {
     const Substeps *substeps;
@@ -69,8 +73,9 @@ static void accelerate(const Lanes *lanes, PhysdWorld *world, uint32_t substep) 
 
 static void press(const Lanes *lanes) {
     float per_second = lanes->substeps->per_second;
-    Softness softness =
-        softness_of(per_second / CONTACT_PERIOD, CONTACT_DAMPING_RATIO, lanes->substeps->seconds);
+    float hertz = per_second / CONTACT_PERIOD;
+    float damping_ratio = float_max(LEAST_DAMPING_RATIO, (float)PI * hertz * CONTACT_RECOVERY);
+    Softness softness = softness_of(hertz, damping_ratio, lanes->substeps->seconds);
     for (size_t i = 0; i < lanes->contact_count; i++) {
         contact_press(&lanes->contacts[i], &lanes->plans[i], lanes->slots, softness, per_second);
     }

@@ -20,6 +20,10 @@
 // that pass before they can be seen to sag.
 #define DEBRIS_BODIES 64
 
+// Tiers above this one are for islands of so few links that they can afford them.
+#define LARGE_ISLAND_TIER 3
+#define SMALL_ISLAND_LINKS 256
+
 // A stack with about one link for each body has nothing to brace it. From this height, in bodies, it would
 // buckle at the base tier, and the stiffness that it needs grows with the cube of its height (Greenhill).
 #define BUCKLING_HEIGHT 15.0f
@@ -53,8 +57,9 @@ static void choose_tier(Island *island, const PhysdSettings *settings, float sec
     // A tier down, what hangs from joints sags and rebounds, which must not bring it straight back up.
     bool rebounds = island->jointed && island->tier > 0 &&
                     JOINTED_REBOUND * sag > SAG_LIMIT * (float)(1 << 2 * (island->tier - 1));
+    int highest = island->link_count <= SMALL_ISLAND_LINKS ? PHYSD_TIER_COUNT - 1 : LARGE_ISLAND_TIER;
     uint8_t needed = 0;
-    for (; needed + 1 < PHYSD_TIER_COUNT && sag > SAG_LIMIT; needed++) {
+    for (; needed < highest && sag > SAG_LIMIT; needed++) {
         sag *= 0.25f;
     }
     needed = rebounds && needed < island->tier ? island->tier : needed;

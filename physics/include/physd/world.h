@@ -80,7 +80,7 @@ typedef enum PhysdStage {
     PHYSD_STAGE_COUNT,
 } PhysdStage;
 
-#define PHYSD_TIER_COUNT 4
+#define PHYSD_TIER_COUNT 6
 
 // What the last tick of this world cost. All zero before its first.
 typedef struct PhysdStepCost {

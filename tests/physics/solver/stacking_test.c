@@ -36,14 +36,17 @@ Test(stacking, a_wall_stands_and_falls_asleep) {
     physd_world_destroy(world);
 }
 
-Test(stacking, a_tonne_set_down_on_a_kilogram_stays_there) {
-    PhysdWorld *world = world_sleepless();
-    add_prop(world, prop_floor());
-    add_prop(world, prop_cube(0, 0.5, 0));
-    PhysdBodyId heavy = add_prop(world, prop_weighing(prop_cube(0.2, 1.55, 0.1), 1000));
-    run_ticks(world, 600);
-    EXPECT_NEAR(distance_from(world, heavy, (Point){0.2, 1.5, 0.1}), 0.0, 0.02);
-    physd_world_destroy(world);
+Test(stacking, tonnes_set_down_on_a_kilogram_stay_there) {
+    const float masses[] = {1000, 10000};
+    for (int i = 0; i < 2; i++) {
+        PhysdWorld *world = world_sleepless();
+        add_prop(world, prop_floor());
+        add_prop(world, prop_cube(0, 0.5, 0));
+        PhysdBodyId heavy = add_prop(world, prop_weighing(prop_cube(0.2, 1.505, 0.1), masses[i]));
+        run_ticks(world, 600);
+        EXPECT_NEAR(distance_from(world, heavy, (Point){0.2, 1.5, 0.1}), 0.0, 0.02);
+        physd_world_destroy(world);
+    }
 }
 
 Test(stacking, effort_follows_each_islands_load_unless_switched_off) {
