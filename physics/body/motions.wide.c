@@ -140,8 +140,9 @@ static void integrate_batch(PhysdWorld *world, const MotionBatch *batch, Member 
         if (near_edge[lane]) {
             motion_refit(world, batch->indices[lane]);
         }
-        if (members[lane].dynamic && world->state.settings.sleep && !motion_has_rested(motion, seconds)) {
-            world->scratch.islands.items[members[lane].island].restless = true;
+        if (members[lane].dynamic && world->state.settings.sleep) {
+            Island *island = &world->scratch.islands.items[members[lane].island];
+            island->restless |= !motion_has_rested(motion, seconds, island->body_count > PILE_BODIES && motion->solved);
         }
     }
 }

@@ -12,8 +12,9 @@
 #define REST_SPEED 0.02f
 #define REST_SECONDS 0.5f
 
-// Above STILL_SPEED, time counts only while the body loses at least this share of its speed each second.
-// So jitter sleeps, but a slow drift or the start of a topple never does.
+// Above STILL_SPEED, a lone body's time counts only while it loses this share of its speed each second, so
+// that a slow drift never sleeps. In a pile, where something round is always creeping, it counts unless the
+// body gains that share, as at the start of a topple.
 #define SLOWING_RATE 0.05f
 
 void motion_activate(PhysdWorld *world, uint32_t index) {
@@ -109,7 +110,7 @@ void motion_fall_asleep(PhysdWorld *world, uint32_t index, uint32_t ring) {
     world->state.resting_hash += body_hash(world, motion->body);
 }
 
-bool motion_has_rested(Motion *motion, float seconds) {
+bool motion_has_rested(Motion *motion, float seconds, bool in_pile) {
     // The travel shows what the velocity does not: being pushed out of an overlap.
     float squared = float_max(vec3_length_squared(motion->now.velocity),
                               vec3_length_squared(motion->travel) / (seconds * seconds));
@@ -123,7 +124,7 @@ bool motion_has_rested(Motion *motion, float seconds) {
     float speed = sqrtf(squared) + spin * float_max(motion->outer_radius, motion->solved ? 0.0f : 1.0f);
     if (speed > REST_SPEED) {
         motion->rest_seconds = 0.0f;
-    } else if (speed < STILL_SPEED || speed < motion->last_speed * (1.0f - SLOWING_RATE * seconds)) {
+    } else if (speed < STILL_SPEED || speed < motion->last_speed * (1.0f + (in_pile ? SLOWING_RATE : -SLOWING_RATE) * seconds)) {
         motion->rest_seconds += seconds;
     }
     motion->last_speed = float_min(speed, PHYSD_MAX_SPEED);
