@@ -124,7 +124,8 @@ bool motion_has_rested(Motion *motion, float seconds, bool in_pile) {
     float speed = sqrtf(squared) + spin * float_max(motion->outer_radius, motion->solved ? 0.0f : 1.0f);
     if (speed > REST_SPEED) {
         motion->rest_seconds = 0.0f;
-    } else if (speed < STILL_SPEED || speed < motion->last_speed * (1.0f + (in_pile ? SLOWING_RATE : -SLOWING_RATE) * seconds)) {
+    } else if (speed < STILL_SPEED ||
+               speed < motion->last_speed * (1.0f + (in_pile ? SLOWING_RATE : -SLOWING_RATE) * seconds)) {
         motion->rest_seconds += seconds;
     }
     motion->last_speed = float_min(speed, PHYSD_MAX_SPEED);

@@ -16,15 +16,24 @@
 // Past this turn in one tick, in radians, points no longer move along straight lines.
 #define WHIRL_ANGLE 0.5f
 
+// Rocking is slow: a pair that moves more than this many margins in a tick is doing something else.
+#define ROLLING_MARGINS 2.0f
+
 typedef struct Making {
     PhysdWorld *world;
     const Approach *approach;
     Placed bodies[2];
     bool ccd;
+    bool rolling; // the bodies already touch, and turn slowly enough to be followed
     uint32_t pieces[2];
     Facing facing;
     float gap;
 } Making;
+
+static Vec3 point_velocity(const Motion *motion, Vec3 arm) {
+    return motion != NULL ? vec3_add(motion->now.velocity, vec3_cross(motion->now.angular_velocity, arm))
+                          : vec3_splat(0.0f);
+}
 
 static Vec3 spin_of(const Motion *motion) {
     return motion != NULL ? motion->now.angular_velocity : vec3_splat(0.0f);
@@ -206,6 +215,51 @@ static void collide_swept(Making *making) {
     }
 }
 
+static bool is_round(const Shape *shape) {
+    return shape->kind != SHAPE_BOX && shape->kind != SHAPE_HULL && shape->kind != SHAPE_SURFACE;
+}
+
+// Takes a contact that was made `lead` seconds ahead back to the start of the tick.
+static void rewind_contact(Contact *contact, const Approach *approach, float lead) {
+    for (uint32_t i = 0; i < contact->count; i++) {
+        Vec3 arm = contact_point(contact, i);
+        Vec3 opening = vec3_sub(point_velocity(approach->motions[1], arm),
+                                point_velocity(approach->motions[0], vec3_add(arm, contact->offset)));
+        contact->made_separations[i] -= lead * vec3_dot(contact->normal, opening);
+        contact->separations[i] = contact->made_separations[i];
+    }
+}
+
+// Where a round shape touches moves as it rolls. Taken from the start of the tick, that place would always
+// lag, which feeds energy to anything that rocks; so it is taken from the middle.
+static void collide_rolling(Making *making, float margin) {
+    float lead = 0.5f * world_tick_seconds(making->world);
+    Approach approach = *making->approach;
+    Making ahead = *making;
+    Pose poses[2];
+    for (int end = 0; end < 2; end++) {
+        const Motion *motion = approach.motions[end];
+        if (motion != NULL) {
+            approach.centers[end] =
+                point_offset(approach.centers[end], vec3_scale(motion->now.velocity, lead));
+            poses[end].rotation = quat_mul(quat_from_turn(vec3_scale(motion->now.angular_velocity, lead)),
+                                           motion->now.pose.rotation);
+            poses[end].position = point_offset(
+                approach.centers[end], vec3_negate(quat_rotate(poses[end].rotation, motion->local_center)));
+            ahead.bodies[end].pose = &poses[end];
+        }
+    }
+    ahead.approach = &approach;
+    ahead.facing = pieces_facing(ahead.bodies, making->pieces[0], making->pieces[1]);
+    Scratch *scratch = &making->world->scratch;
+    uint32_t first = scratch->fresh_contacts.count;
+    collide_at(&ahead, 0.0f, margin);
+    making->gap = 0.0f;
+    for (uint32_t i = first; i < scratch->fresh_contacts.count; i++) {
+        rewind_contact(&scratch->fresh_contacts.items[i], &approach, lead);
+    }
+}
+
 static void collide_pieces(Making *making, uint32_t piece_0, uint32_t piece_1) {
     const Approach *approach = making->approach;
     making->pieces[0] = piece_0;
@@ -219,9 +273,14 @@ static void collide_pieces(Making *making, uint32_t piece_0, uint32_t piece_1) {
         collide_swept(making);
         return;
     }
+    float margin = approach->margin + approach->turn_reach + float_min(approach->distance, slow);
+    if (making->rolling && (is_round(making->facing.small) || is_round(making->facing.large))) {
+        collide_rolling(making, margin);
+        return;
+    }
     Scratch *scratch = &making->world->scratch;
     uint32_t first = scratch->fresh_contacts.count;
-    collide_at(making, 0.0f, approach->margin + approach->turn_reach + float_min(approach->distance, slow));
+    collide_at(making, 0.0f, margin);
     // Where turning matters as much as travelling, a sweep is no better a guess.
     if (scratch->fresh_contacts.count == first + 1 && making->ccd &&
         approach->turn_reach < 0.1f * approach->distance &&
@@ -251,6 +310,8 @@ float contacts_make(PhysdWorld *world, const Pair *pair, const Approach *approac
                      .bodies = {body_placed(world, pair->bodies[0]), body_placed(world, pair->bodies[1])}};
     making.ccd = (approach->motions[0] != NULL && approach->motions[0]->ccd) ||
                  (approach->motions[1] != NULL && approach->motions[1]->ccd);
+    making.rolling = (pair->meeting & MEETING_CONTACT) &&
+                     approach->distance + approach->turn_reach < ROLLING_MARGINS * approach->margin;
     // Pieces that are not looked at could be anywhere beyond reach.
     making.gap = making.bodies[0].compound->piece_count == 1 && making.bodies[1].compound->piece_count == 1
                      ? UNUSED_POINT

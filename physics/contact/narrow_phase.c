@@ -8,7 +8,7 @@
 // Contacts are kept until the bodies have drifted this share of their margin.
 #define RECYCLE_SHARE 0.25f
 
-// The same for a contact at one point, whose normal turns as the bodies move.
+// The same for a contact at a point or along a line, which moves as the bodies roll.
 #define POINT_RECYCLE_SHARE 0.025f
 
 // How far the bodies have moved against each other since their contacts were made.
@@ -125,7 +125,7 @@ static void collide_anew(PhysdWorld *world, uint32_t index, const Approach *appr
     }
     pair_set_contacts(world, index, scratch->fresh_contacts.items, scratch->fresh_contacts.count);
     if (scratch->fresh_contacts.count > 0) {
-        bool at_point = scratch->fresh_contacts.items[0].count == 1;
+        bool at_point = scratch->fresh_contacts.items[0].count <= 2;
         bool swept = approach->distance > approach->margin; // its contacts may have been made further on
         pair->tolerance = swept ? 0.0f : approach->margin * (at_point ? POINT_RECYCLE_SHARE : RECYCLE_SHARE);
         note_seams(world, pair, approach);

@@ -113,3 +113,24 @@ Test(friction, a_body_locked_to_a_plane_still_grips) {
     EXPECT_NEAR(distance_from(world, id, (Point){9 / GRAVITY, 0.5, 0}), 0.0, 0.01);
     physd_world_destroy(world);
 }
+
+Test(friction, a_weighted_ball_rocks_without_gaining_energy) {
+    PhysdWorld *world = world_sleepless();
+    add_prop(world, prop_floor());
+    PhysdCollider parts[2] = {prop_ball(0, 0, 0, 0.2f).collider, prop_ball(0, 0, 0, 0.04f).collider};
+    parts[1].position.y = -0.1f;
+    parts[1].density = 300;
+    PhysdBodyDef def = prop_tilted(prop_ball(0, 0, 0, 0.2f), 0.3).body;
+    def.position.y = 0.2;
+    def.colliders = parts;
+    def.collider_count = 2;
+    PhysdBodyId id = add_body(world, &def);
+    run_ticks(world, 480);
+    double widest = 0.0;
+    for (int tick = 0; tick < 120; tick++) {
+        run_ticks(world, 1);
+        widest = fmax(widest, fabsf(quat_to_turn(physd_body_get(world, id).rotation).z));
+    }
+    cr_expect(widest < 0.3 && widest > 0.2, "it now rocks by %g rad", widest);
+    physd_world_destroy(world);
+}
