@@ -12,7 +12,10 @@
 #define REST_SPEED 0.02f
 #define REST_SECONDS 0.5f
 
-// Above STILL_SPEED, a lone body's time counts only while it loses this share of its speed each second, so
+// Below this, in m/s, a supported body's movement is the solver's error rather than its own.
+#define CREEP_SPEED 4e-3f
+
+// Above that, a lone body's time counts only while it loses this share of its speed each second, so
 // that a slow drift never sleeps. In a pile, where something round is always creeping, it counts unless the
 // body gains that share, as at the start of a topple.
 #define SLOWING_RATE 0.05f
@@ -124,7 +127,7 @@ bool motion_has_rested(Motion *motion, float seconds, bool in_pile) {
     float speed = sqrtf(squared) + spin * float_max(motion->outer_radius, motion->solved ? 0.0f : 1.0f);
     if (speed > REST_SPEED) {
         motion->rest_seconds = 0.0f;
-    } else if (speed < STILL_SPEED ||
+    } else if (speed < (motion->solved ? CREEP_SPEED : STILL_SPEED) ||
                speed < motion->last_speed * (1.0f + (in_pile ? SLOWING_RATE : -SLOWING_RATE) * seconds)) {
         motion->rest_seconds += seconds;
     }

@@ -20,7 +20,8 @@
 // that pass before they can be seen to sag.
 #define DEBRIS_BODIES 64
 
-// Tiers above this one are for islands of so few links that they can afford them.
+// Tiers above this one are for islands of so few links that they can afford them. Joints that pull
+// against each other would climb to the top, where rounding in their forces keeps them from sleeping.
 #define LARGE_ISLAND_TIER 3
 #define SMALL_ISLAND_LINKS 256
 
@@ -57,7 +58,8 @@ static void choose_tier(Island *island, const PhysdSettings *settings, float sec
     // A tier down, what hangs from joints sags and rebounds, which must not bring it straight back up.
     bool rebounds = island->jointed && island->tier > 0 &&
                     JOINTED_REBOUND * sag > SAG_LIMIT * (float)(1 << 2 * (island->tier - 1));
-    int highest = island->link_count <= SMALL_ISLAND_LINKS ? PHYSD_TIER_COUNT - 1 : LARGE_ISLAND_TIER;
+    int highest = island->link_count <= SMALL_ISLAND_LINKS && !island->jointed ? PHYSD_TIER_COUNT - 1
+                                                                               : LARGE_ISLAND_TIER;
     uint8_t needed = 0;
     for (; needed < highest && sag > SAG_LIMIT; needed++) {
         sag *= 0.25f;
