@@ -56,7 +56,8 @@ static bool record(Host *host, const RecordOptions *options) {
         recording_seal(&recorder.text);
         written = setup_write_file(options->output, &recorder.text);
     }
-    if (written) {
+    // On standard output, the summary would become a part of the recording.
+    if (written && !setup_names_stream(options->output, stdout)) {
         log_output("%s: %" PRIu64 " ticks, %" PRIu64 " edits, %zu bytes, hash %016" PRIx64, options->output,
                    options->ticks, recorder.edits, recorder.text.size,
                    physd_world_hash(recorder.world->physics));
@@ -76,7 +77,8 @@ int command_record(int argc, char **argv) {
     flags_add(&flags,
               (Flag){"inputs", "FILE", "Edits to make, one {\"at\", \"tool\", \"arguments\"} to a line",
                      .text = &options.inputs});
-    flags_add(&flags, (Flag){"output", "FILE", "The recording", 'o', .text = &options.output});
+    flags_add(&flags,
+              (Flag){"output", "FILE", "The recording; - for standard output", 'o', .text = &options.output});
     flags_add(&flags, (Flag){"max-file", "BYTES", "The largest file to read or write",
                              .bytes = &options.files.max_bytes});
     int status = 0;

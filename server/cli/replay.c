@@ -40,13 +40,18 @@ static bool write_junit(const cJSON *reports, const char *path) {
     return written;
 }
 
+// XML on standard output must have it to itself.
+static bool is_junit_alone(const char *junit) {
+    return junit && setup_names_stream(junit, stdout);
+}
+
 static int conclude(const cJSON *reports, bool as_json, const char *junit) {
     int counts[3] = {0};
     const cJSON *report;
     cJSON_ArrayForEach (report, reports) {
         counts[report_status(report)]++;
     }
-    bool printed = print_summary(reports, counts, as_json);
+    bool printed = is_junit_alone(junit) || print_summary(reports, counts, as_json);
     if ((junit && !write_junit(reports, junit)) || !printed || counts[REPLAY_ERROR] > 0) {
         return EXIT_CANNOT_RUN;
     }
@@ -86,6 +91,10 @@ int command_replay(int argc, char **argv) {
     if (!flags_parse(&flags, argc, argv, &status)) {
         return status;
     }
+    if (as_json && is_junit_alone(junit)) {
+        log_error("--json and --junit %s cannot share standard output", junit);
+        return EXIT_CANNOT_RUN;
+    }
     if (!check_operands(&flags, pool.replay.scene, junit) ||
         !(pool.replay.host = setup_create_host(host_config_default()))) {
         return EXIT_CANNOT_RUN;
@@ -93,7 +102,7 @@ int command_replay(int argc, char **argv) {
     pool.replay.tolerant = pool.replay.tolerance >= 0;
     pool.sources = flags.operands;
     pool.source_count = (uint32_t)flags.operand_count;
-    pool.deliver = as_json ? NULL : report_print;
+    pool.deliver = as_json || is_junit_alone(junit) ? NULL : report_print;
     cJSON *reports = pool_run(&pool);
     status = reports ? conclude(reports, as_json, junit) : EXIT_CANNOT_RUN;
     cJSON_Delete(reports);

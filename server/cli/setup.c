@@ -136,17 +136,51 @@ bool setup_read_file(const char *path, size_t limit, Buffer *contents) {
     return contents->size <= limit || log_error("%s: is longer than the limit of %zu bytes", path, limit);
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool setup_names_stream(const char *path, FILE *stream) {
+    if (strcmp(path, "-") == 0) {
+        return stream == stdout;
+    }
+    struct stat named, opened;
+    return stat(path, &named) == 0 && fstat(fileno(stream), &opened) == 0 && is_same_file(&named, &opened);
+}
+
+static bool write_through(FILE *stream, const char *path, const Buffer *contents) {
+    return (stream && fwrite(contents->data, 1, contents->size, stream) == contents->size &&
+            fflush(stream) == 0) ||
+           log_error("cannot write \"%s\": %s", path, strerror(errno));
+}
+
 bool setup_write_file(const char *path, const Buffer *contents) {
     Fault fault;
-    return (contents->failed ? fault_no_memory(&fault)
-                             : files_replace(&(Files){0}, path, contents->data, contents->size, &fault)) ||
-           log_fault(&fault);
+    if (contents->failed) {
+        fault_no_memory(&fault);
+        return log_fault(&fault);
+    }
+    // /dev/stdout may lead to a job's log, which a rename would take from under everyone who writes to it.
+    bool to_output = setup_names_stream(path, stdout);
+    if (to_output || setup_names_stream(path, stderr)) {
+        return write_through(to_output ? stdout : stderr, path, contents);
+    }
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) {
+        return files_replace(&(Files){0}, path, contents->data, contents->size, &fault) || log_fault(&fault);
+    }
+    FILE *stream = fopen(path, "wbe");
+    bool written = write_through(stream, path, contents);
+    if (stream) {
+        fclose(stream);
+    }
+    return written;
 }
 
 bool setup_check_output(const char *output, const char *input) {
     struct stat written, read;
     return !output || !input || stat(output, &written) != 0 || stat(input, &read) != 0 ||
-           written.st_dev != read.st_dev || written.st_ino != read.st_ino ||
+           !is_same_file(&written, &read) ||
            log_error("%s is also an input, and would be overwritten", output);
 }
 

@@ -5,6 +5,8 @@
 #include "server/cli/flags.h"
 #include "server/server.h"
 
+#include <stdio.h>
+
 // A recording is held in memory whole.
 #define DEFAULT_RECORDING_BYTES ((size_t)2 << 30)
 
@@ -36,8 +38,11 @@ Host *setup_create_host(HostConfig config);
 // Appends a file, or standard input for "-".
 bool setup_read_file(const char *path, size_t limit, Buffer *contents);
 
-// Replaces a file atomically.
+// Replaces a file atomically, or writes to a pipe, a device or a standard stream.
 bool setup_write_file(const char *path, const Buffer *contents);
+
+// Whether the path leads to where the stream goes. "-" is standard output.
+bool setup_names_stream(const char *path, FILE *stream);
 
 // Refuses an output that would replace an input. Either may be NULL.
 bool setup_check_output(const char *output, const char *input);

@@ -112,6 +112,24 @@ Test(recording, names_stay_text_in_junit_and_on_the_terminal) {
     assert_contains(xml, "tests=\"1\" failures=\"1\" errors=\"0\"");
 }
 
+Test(recording, output_may_be_standard_output_or_a_device) {
+    static const char *const spellings[] = {"-", "/dev/stdout"};
+    write_file("good.json", FALLS("falls", "-4"));
+    run(0, ARGS("record", "good.json", "--ticks=2", "-o", "run.rec"));
+    char recording[TEXT_BYTES];
+    read_file("run.rec", recording);
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        cr_assert_str_eq(run(0, ARGS("record", "good.json", "--ticks=2", "-o", spellings[i]))->output,
+                         recording);
+        const char *xml = run(0, ARGS("replay", "good.json", "--junit", spellings[i]))->output;
+        cr_assert(strncmp(xml, "<?xml", strlen("<?xml")) == 0 && !strstr(xml, "1 passed"), "%s", xml);
+    }
+    cr_assert(access("-", F_OK) != 0);
+    assert_contains(run(2, ARGS("replay", "good.json", "--json", "--junit", "-"))->errors, "cannot share");
+    run(0, ARGS("record", "good.json", "--ticks=2", "-o", "/dev/null"));
+    assert_contains(run(2, ARGS("record", "good.json", "--ticks=2", "-o", "/dev/full"))->errors, "No space");
+}
+
 Test(recording, a_terminal_gets_a_progress_bar) {
     int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     cr_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
