@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_AXES = 16,
     MAX_GRID_VALUES = 2000000, // JSON values in all copies of a grid's actions
 };
 
@@ -58,7 +57,7 @@ static const Field try_fields[] = {
      .max = RUN_MAX_ACTIONS},
     {"vary", LIST_OF(&vary_axis_type),
      "A grid: each {action, field:\"impulse.x\", values} or with from, to, count", AT(TryArguments, vary),
-     .min = 1, .max = MAX_AXES},
+     .min = 1, .max = VARY_MAX_AXES},
     {"rank_by", &ranking_type, "Lowest first, as {distance:[a,b]} or {body, field, target}",
      AT(TryArguments, rank_by)},
     {"limit", &type_u32, "The most results to list; default all, or the best 20 when ranked",

@@ -97,7 +97,33 @@ static cJSON *find_child(const cJSON *parent, const char *step) {
     return NULL;
 }
 
-static bool put_value(cJSON *action, const char *field, const cJSON *value, Fault *fault) {
+static bool contains(const cJSON *tree, const cJSON *value) {
+    bool found = tree == value;
+    for (const cJSON *child = tree->child; child && !found; child = child->next) {
+        found = contains(child, value);
+    }
+    return found;
+}
+
+// The values that the axes so far have put into one variant.
+typedef struct Placed {
+    const cJSON *values[VARY_MAX_AXES];
+    uint32_t count;
+} Placed;
+
+static bool check_unvaried(const cJSON *old, const Placed *earlier, Fault *fault) {
+    for (uint32_t i = 0; i < earlier->count; i++) {
+        if (contains(old, earlier->values[i])) {
+            return fault_set(fault, FAULT_INVALID, "field",
+                             "replaces what vary[%u] sets, which would then have no effect; "
+                             "`action` picks another action",
+                             i);
+        }
+    }
+    return true;
+}
+
+static bool put_value(cJSON *action, const char *field, const cJSON *value, Placed *earlier, Fault *fault) {
     char path[PHYSD_MAX_NAME_BYTES + 1];
     snprintf(path, sizeof path, "%s", field);
     char *rest = NULL;
@@ -112,7 +138,11 @@ static bool put_value(cJSON *action, const char *field, const cJSON *value, Faul
         return fault_set(fault, FAULT_NOT_FOUND, "field",
                          "the action's arguments have no \"%s\"; give it there with any value", field);
     }
+    if (old && !check_unvaried(old, earlier, fault)) {
+        return false;
+    }
     cJSON *copy = cJSON_Duplicate(value, true);
+    earlier->values[earlier->count++] = copy;
     bool placed = copy && (cJSON_IsArray(parent) ? cJSON_ReplaceItemViaPointer(parent, old, copy)
                                                  : cJSON_AddItemToObject(parent, step, copy));
     if (!placed) {
@@ -125,12 +155,13 @@ static bool put_value(cJSON *action, const char *field, const cJSON *value, Faul
 
 cJSON *vary_actions(Reader *reader, List axes, uint32_t variant, const cJSON *actions) {
     cJSON *copy = schema_keep_tree(reader, cJSON_Duplicate(actions, true));
+    Placed earlier = {0};
     for (uint32_t i = 0; copy && i < axes.count; i++) {
         const Axis *axis = (const Axis *)axes.items + i;
         uint32_t count = (uint32_t)cJSON_GetArraySize(copy);
         bool placed = axis->action < count
                           ? put_value(cJSON_GetArrayItem(copy, (int)axis->action), axis->field,
-                                      value_at(axes, i, variant), reader->fault)
+                                      value_at(axes, i, variant), &earlier, reader->fault)
                           : fault_set(reader->fault, FAULT_INVALID, "action",
                                       "must be below the count of actions (%u), got %u", count, axis->action);
         if (!placed) {

@@ -4,7 +4,7 @@
 
 #include "protocol/schema/schema.h"
 
-enum { VARY_MAX_VARIANTS = 1024 };
+enum { VARY_MAX_VARIANTS = 1024, VARY_MAX_AXES = 16 };
 
 // A List of these is a grid, in which the last axis changes fastest.
 extern const Type vary_axis_type;

@@ -124,6 +124,11 @@ Test(runs, a_trial_is_checked_and_capped) {
     refuse("variants[1].actions[0].at", "sim_try", "{'variants':[{},{'actions':[{'at':4," KICK "}]}]}");
     refuse("vary[0].field: the action's arguments have no 'force.x'", "sim_try",
            "{'actions':[{" KICK "}],'vary':[{'field':'force.x','values':[1]}]}");
+    const char *overlapping = "{'actions':[{" KICK "}],'vary':[{'field':'impulse.x','values':[1,2]},";
+    refuse("vary[1].field: replaces what vary[0] sets", "sim_try", "%s{'field':'impulse[0]','values':[3]}]}",
+           overlapping);
+    refuse("vary[1].field: replaces what vary[0] sets", "sim_try",
+           "%s{'field':'impulse','values':[[0,1,0]]}]}", overlapping);
     refuse("(in variant 1 of vary)", "sim_try",
            "{'actions':[{" KICK "}],'vary':[{'field':'impulse.x','values':[1,'two']}]}");
     refuse("limit of 1000000 ticks", "sim_try",
