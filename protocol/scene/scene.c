@@ -163,6 +163,7 @@ static bool import_exact(const ExactSection *exact, WorldImage *image, Fault *fa
     if (!continued) {
         fault_from_physics(fault, &error);
         fault_append(fault, "; if the scene was edited after it was saved, delete its \"exact\" section");
+        fault->path[0] = '\0'; // the physics may have named the section already
         return fault_in_key(fault, "exact");
     }
     physd_world_destroy(image->physics);

@@ -65,6 +65,7 @@ Test(scenes, another_revision_loads_with_a_warning_and_an_edited_save_is_refused
     const char *position = shown(body("cube5"), "position");
     cJSON_DeleteItemFromArray(json_member(scene, "bodies"), 1);
     refuse("delete its 'exact' section", "scene_load", "{'scene':%s}", shown(scene, ""));
+    refuse("scene.exact: is damaged", "scene_load", "{'scene':%s}", shown(scene, ""));
     cJSON_SetNumberHelper(json_member(json_member(scene, "exact"), "revision"), PHYSD_SOLVER_REVISION + 1);
     const cJSON *loaded = call("scene_load", "{'scene':%s}", shown(scene, ""));
     cr_expect(number(loaded, "tick") == 100 && strstr(string(loaded, "warnings.0"), "not bit-exact"));
