@@ -193,7 +193,7 @@ bool host_load_scene(Host *host, const char *world_name, const char *path_or_nam
         world_replace(world, &image, "scene_load");
     }
     arena_free(&arena);
-    return loaded;
+    return loaded || memory_limit_explain(world_memory_limit(world), fault);
 }
 
 bool host_observe(Host *host, JournalObserver *observer, void *context) {

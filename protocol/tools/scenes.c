@@ -32,6 +32,7 @@ static bool finish_load(Reader *reader, void *record) {
 
 typedef struct Load {
     PhysdRuntime runtime;
+    MemoryLimit limit;
     WorldImage image;
     Buffer warnings;
 } Load;
@@ -60,6 +61,8 @@ static bool build_scene(Job *job) {
                   (given && fault_in_key(job->fault, "scene")));
     if (built) {
         scene_write_warnings(&(JsonWriter){.buffer = &load->warnings}, NULL, &scene, load->image.physics);
+    } else {
+        memory_limit_explain(load->limit, job->fault);
     }
     arena_free(&arena);
     return built && (!load->warnings.failed || fault_no_memory(job->fault));
@@ -73,6 +76,7 @@ static CallStatus run_load(Job *job) {
             return CALL_FAILED;
         }
         load->runtime = host_runtime(job->host, world_memory_budget(job->world));
+        load->limit = world_memory_limit(job->world);
         if (!is_given(arguments, &arguments->scene) || arguments->scene.bodies.count > FEW_BODIES) {
             job->work = build_scene;
             return CALL_WORK;

@@ -2,6 +2,8 @@
 #include "protocol/host/host_state.h"
 #include "protocol/world/world.h"
 
+#include <string.h>
+
 static size_t less(size_t bytes, size_t taken) {
     return bytes > taken ? bytes - taken : 0;
 }
@@ -26,18 +28,29 @@ size_t world_history_budget(const World *world) {
     return smaller(world->host->config.limits.history_bytes, spare);
 }
 
+MemoryLimit world_memory_limit(const World *world) {
+    const HostLimits *limits = &world->host->config.limits;
+    return limits->world_bytes <= share_of_total(world)
+               ? (MemoryLimit){limits->world_bytes, "for one world (--max-world-memory)"}
+               : (MemoryLimit){limits->total_bytes, "for all worlds together (--max-memory)"};
+}
+
+bool memory_limit_explain(MemoryLimit limit, Fault *fault) {
+    return fault->kind == FAULT_LIMIT && strstr(fault->reason, "memory budget") &&
+           fault_append(fault, ". That budget is its part of the limit of %zu bytes %s", limit.bytes,
+                        limit.scope);
+}
+
 bool world_check_fit(const World *world, const WorldImage *image, Fault *fault) {
     size_t bytes = physd_world_memory(image->physics, NULL);
     if (bytes <= world_memory_budget(world)) {
         return true;
     }
-    const HostLimits *limits = &world->host->config.limits;
-    bool own = limits->world_bytes <= share_of_total(world);
+    MemoryLimit limit = world_memory_limit(world);
     return fault_set(
         fault, FAULT_LIMIT, NULL,
         "the world and its snapshots would need %zu bytes, which passes the memory limit of %zu bytes %s",
-        bytes + world->snapshots.bytes, own ? limits->world_bytes : limits->total_bytes,
-        own ? "for one world" : "for all worlds together");
+        bytes + world->snapshots.bytes, limit.bytes, limit.scope);
 }
 
 void world_account(World *world) {

@@ -81,6 +81,7 @@ static bool apply_edit(World *world, const Command *command, const Caller *calle
     buffer_free(&unread);
     if (!applied) {
         roll_back(world, before, &mark);
+        memory_limit_explain(world_memory_limit(world), fault);
     } else if (world->undo) {
         physd_world_destroy(world->undo);
         world->undo = NULL;
@@ -127,7 +128,8 @@ bool world_tick(World *world, Fault *fault) {
     PhysdError error;
     if (!physd_world_step(world->physics, &error)) {
         roll_back(world, before, &mark);
-        return fault_from_physics(fault, &error);
+        fault_from_physics(fault, &error);
+        return memory_limit_explain(world_memory_limit(world), fault);
     }
     note_cost(world, physd_world_step_cost(world->physics));
     world_commit(world, &(JournalEntry){.kind = JOURNAL_TICK});

@@ -113,6 +113,17 @@ bool world_check_whole(const World *world, Fault *fault);
 size_t world_memory_budget(const World *world);
 size_t world_history_budget(const World *world);
 
+// Whichever of the two limits on memory leaves this world less.
+typedef struct MemoryLimit {
+    size_t bytes;
+    const char *scope;
+} MemoryLimit;
+MemoryLimit world_memory_limit(const World *world);
+
+// The physics knows only its budget. If that is what the fault is about, adds the limit behind it. Returns
+// false.
+bool memory_limit_explain(MemoryLimit limit, Fault *fault);
+
 // Refuses an image that the budget has no room for, naming the limit.
 bool world_check_fit(const World *world, const WorldImage *image, Fault *fault);
 

@@ -104,7 +104,7 @@ Test(time_travel, counts_and_memory_are_capped) {
     limits = host_config_default().limits;
     limits.world_bytes = wall_bytes / 2;
     fixture_limit(limits);
-    refuse("memory budget", "scene_load", "{'name':'wall'}");
+    refuse("for one world (--max-world-memory)", "scene_load", "{'name':'wall'}");
 
     limits = host_config_default().limits;
     limits.total_bytes = 7 * wall_bytes / 2;
@@ -114,6 +114,7 @@ Test(time_travel, counts_and_memory_are_capped) {
     call("world_create", "{'world':'b','from':'main'}");
     refuse("for all worlds together", "world_create", "{'world':'c','from':'main'}");
     refuse("for all worlds together", "sim_snapshot", "{'name':'a'}");
+    refuse("together (--max-memory)", "sim_step", "{'ticks':1}");
     call("world_drop", "{'world':'b'}");
     call("sim_snapshot", "{'name':'a'}");
 }
