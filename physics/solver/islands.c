@@ -33,7 +33,8 @@ static uint32_t root_of(Member *members, uint32_t member) {
 }
 
 static void join_links(Member *members, const Link *links, uint32_t count) {
-    for (const Link *link = links; link < links + count; link++) {
+    for (uint32_t index = 0; index < count; index++) {
+        const Link *link = &links[index];
         if (link_end_is_dynamic(members, link, 0) && link_end_is_dynamic(members, link, 1)) {
             uint32_t a = root_of(members, link->ends[0]);
             uint32_t b = root_of(members, link->ends[1]);
@@ -70,7 +71,8 @@ static void number_islands(PhysdWorld *world) {
 
 static void weigh_links(const Scratch *scratch, const Link *links, uint32_t count) {
     const Member *members = scratch->members.items;
-    for (const Link *link = links; link < links + count; link++) {
+    for (uint32_t index = 0; index < count; index++) {
+        const Link *link = &links[index];
         Island *island = link_island(scratch, link);
         float inverse_mass = 0.0f;
         for (int end = 0; end < 2; end++) {
