@@ -142,8 +142,7 @@ static void integrate_batch(PhysdWorld *world, const MotionBatch *batch, Member 
         }
         if (members[lane].dynamic && world->state.settings.sleep) {
             Island *island = &world->scratch.islands.items[members[lane].island];
-            island->restless |=
-                !motion_has_rested(motion, seconds, island->body_count > PILE_BODIES && motion->solved);
+            island->restless |= !motion_has_rested(motion, seconds, island);
         }
     }
 }

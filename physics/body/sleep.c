@@ -19,6 +19,7 @@
 // that a slow drift never sleeps. In a pile, where something round is always creeping, it counts unless the
 // body gains that share, as at the start of a topple.
 #define SLOWING_RATE 0.05f
+#define PILE_BODIES 4
 
 void motion_activate(PhysdWorld *world, uint32_t index) {
     State *state = &world->state;
@@ -113,7 +114,7 @@ void motion_fall_asleep(PhysdWorld *world, uint32_t index, uint32_t ring) {
     world->state.resting_hash += body_hash(world, motion->body);
 }
 
-bool motion_has_rested(Motion *motion, float seconds, bool in_pile) {
+bool motion_has_rested(Motion *motion, float seconds, const Island *island) {
     // The travel shows what the velocity does not: being pushed out of an overlap.
     float squared = float_max(vec3_length_squared(motion->now.velocity),
                               vec3_length_squared(motion->travel) / (seconds * seconds));
@@ -123,11 +124,13 @@ bool motion_has_rested(Motion *motion, float seconds, bool in_pile) {
         motion->last_speed = REST_SPEED;
         return false;
     }
+    bool supported = motion->solved && !island->jointed; // what hangs swings truly, however slowly
+    bool in_pile = supported && island->body_count > PILE_BODIES;
     float spin = vec3_length(motion->now.angular_velocity);
     float speed = sqrtf(squared) + spin * float_max(motion->outer_radius, motion->solved ? 0.0f : 1.0f);
     if (speed > REST_SPEED) {
         motion->rest_seconds = 0.0f;
-    } else if (speed < (motion->solved ? CREEP_SPEED : STILL_SPEED) ||
+    } else if (speed < (supported ? CREEP_SPEED : STILL_SPEED) ||
                speed < motion->last_speed * (1.0f + (in_pile ? SLOWING_RATE : -SLOWING_RATE) * seconds)) {
         motion->rest_seconds += seconds;
     }

@@ -7,9 +7,6 @@
 // Below this, in m/s and rad/s, a body is still.
 #define STILL_SPEED 1e-3f
 
-// An island of more bodies than this is a pile.
-#define PILE_BODIES 4
-
 static inline bool motion_is_asleep(const Motion *motion) {
     return motion->next_asleep != NONE;
 }
@@ -32,7 +29,7 @@ void motion_leave_island(PhysdWorld *world, uint32_t index);
 void motion_fall_asleep(PhysdWorld *world, uint32_t index, uint32_t ring);
 
 // Counts how long a body that has just moved has been slow, and says whether that is long enough.
-bool motion_has_rested(Motion *motion, float seconds, bool in_pile);
+bool motion_has_rested(Motion *motion, float seconds, const Island *island);
 
 // React: puts to sleep the islands that nothing has marked restless.
 void islands_sleep(PhysdWorld *world);
