@@ -215,10 +215,6 @@ static void collide_swept(Making *making) {
     }
 }
 
-static bool is_round(const Shape *shape) {
-    return shape->kind != SHAPE_BOX && shape->kind != SHAPE_HULL && shape->kind != SHAPE_SURFACE;
-}
-
 // Takes a contact that was made `lead` seconds ahead back to the start of the tick.
 static void rewind_contact(Contact *contact, const Approach *approach, float lead) {
     for (uint32_t i = 0; i < contact->count; i++) {

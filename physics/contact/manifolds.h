@@ -14,6 +14,10 @@ typedef struct Approach {
     float margin;
 } Approach;
 
+static inline bool is_round(const Shape *shape) {
+    return shape->kind != SHAPE_BOX && shape->kind != SHAPE_HULL && shape->kind != SHAPE_SURFACE;
+}
+
 // Lists the contacts in the scratch, in the order of their pieces. Returns how far apart the bodies are at
 // the least, if there are none.
 float contacts_make(PhysdWorld *world, const Pair *pair, const Approach *approach);

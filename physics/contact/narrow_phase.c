@@ -8,8 +8,8 @@
 // Contacts are kept until the bodies have drifted this share of their margin.
 #define RECYCLE_SHARE 0.25f
 
-// The same for a contact at a point or along a line, which moves as the bodies roll.
-#define POINT_RECYCLE_SHARE 0.025f
+// The same for a round shape that touches at a point or along a line, which moves as it rolls.
+#define ROLLING_RECYCLE_SHARE 0.025f
 
 // How far the bodies have moved against each other since their contacts were made.
 typedef struct Drift {
@@ -103,6 +103,12 @@ static void note_seams(PhysdWorld *world, const Pair *pair, const Approach *appr
     }
 }
 
+static bool can_roll(const PhysdWorld *world, const Pair *pair, const Contact *contact) {
+    return contact->count <= 2 &&
+           (is_round(&world_body_compound(world, pair->bodies[0])->pieces[contact->pieces[0]].shape) ||
+            is_round(&world_body_compound(world, pair->bodies[1])->pieces[contact->pieces[1]].shape));
+}
+
 static void collide_anew(PhysdWorld *world, uint32_t index, const Approach *approach) {
     const Scratch *scratch = &world->scratch;
     Pair *pair = world_pair(world, index);
@@ -125,9 +131,9 @@ static void collide_anew(PhysdWorld *world, uint32_t index, const Approach *appr
     }
     pair_set_contacts(world, index, scratch->fresh_contacts.items, scratch->fresh_contacts.count);
     if (scratch->fresh_contacts.count > 0) {
-        bool at_point = scratch->fresh_contacts.items[0].count <= 2;
+        bool rolls = can_roll(world, pair, &scratch->fresh_contacts.items[0]);
         bool swept = approach->distance > approach->margin; // its contacts may have been made further on
-        pair->tolerance = swept ? 0.0f : approach->margin * (at_point ? POINT_RECYCLE_SHARE : RECYCLE_SHARE);
+        pair->tolerance = swept ? 0.0f : approach->margin * (rolls ? ROLLING_RECYCLE_SHARE : RECYCLE_SHARE);
         note_seams(world, pair, approach);
     }
 }
