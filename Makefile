@@ -52,7 +52,7 @@ run:
 
 test:
 	@tools/install-packages.sh build test
-	@+$(SUBMAKE) check
+	@+$(SUBMAKE) check $(if $(FILTER),,golden)
 
 # FILTER is a Criterion pattern such as 'raycast/*'. The server's tests start the binary that PHYSD names.
 check: $(LAYERS:%=$(BUILD)/test_%)

@@ -34,7 +34,6 @@ typedef struct RawArray {
     uint32_t count, capacity;
 } RawArray;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be put in parentheses
 // All zero is empty. Items are aligned to a cache line.
 #define ARRAY(Type)                   \
     union {                           \
@@ -44,8 +43,6 @@ typedef struct RawArray {
             uint32_t count, capacity; \
         };                            \
     }
-
-// NOLINTEND(bugprone-macro-parentheses)
 
 typedef ARRAY(uint32_t) IndexArray;
 

@@ -14,7 +14,6 @@ typedef struct Names {
 } Names;
 
 // For a list of a world's arrays.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the path of a member
 #define NAMES_ARRAYS(X, names) \
     X(names.text)              \
     X(names.starts)            \
