@@ -105,10 +105,11 @@ $(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCES)/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(SAY)$(COMPILE) -w -c -o $@ $<
 
+# Tracking variables through unrolled lanes, as -g does, would slow their compiling greatly.
 define wide_rule
 $$(BUILD)/obj/%.$(1).o: %.wide.c $$(BUILD)/flags
 	@mkdir -p $$(@D)
-	$$(SAY)$$(COMPILE) $$(ISA_FLAGS_$(1)) $$(WIDE_CFLAGS) -DISA_NAME=$(1) -c -o $$@ $$<
+	$$(SAY)$$(COMPILE) $$(ISA_FLAGS_$(1)) -g1 $$(WIDE_CFLAGS) -DISA_NAME=$(1) -c -o $$@ $$<
 endef
 $(foreach isa,$(ISAS),$(eval $(call wide_rule,$(isa))))
 

@@ -15,7 +15,12 @@
 #define LANE_COUNT 4
 #endif
 
+// Forced inlining keeps lanes in registers. In a debugging build it would only make compiling take minutes.
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
 #define LANES_INLINE static inline __attribute__((always_inline))
+#else
+#define LANES_INLINE static inline
+#endif
 
 typedef float Floats __attribute__((vector_size(4 * LANE_COUNT), may_alias));
 typedef int32_t Mask __attribute__((vector_size(4 * LANE_COUNT), may_alias)); // what comparing Floats gives
