@@ -19,7 +19,7 @@ static void enter(void) {
     folder_enter();
 }
 
-TestSuite(data, .init = enter, .fini = folder_leave, .timeout = 3 * SUITE_SECONDS);
+TestSuite(data, .init = enter, .fini = folder_leave, .timeout = SUITE_SECONDS);
 
 typedef struct Subject {
     Daemon daemon;

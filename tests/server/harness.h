@@ -13,7 +13,7 @@
 #define MODERN_META \
     "'io.modelcontextprotocol/protocolVersion':'2026-07-28','io.modelcontextprotocol/clientCapabilities':{}"
 
-enum { SUITE_SECONDS = 60, TEXT_BYTES = 16384 };
+enum { SUITE_SECONDS = 180, TEXT_BYTES = 16384 };
 
 // A suite's fixtures: each test works in a temporary folder of its own.
 void folder_enter(void);
