@@ -70,9 +70,26 @@ static void recycle(const PhysdWorld *world, const Pair *pair, const Drift *drif
     }
 }
 
+// Fat bounds look several ticks ahead, so most pairs of fast bodies are nowhere near each other in this one.
+static bool is_out_of_reach(const Approach *approach) {
+    const Motion *const *motions = approach->motions;
+    if (motions[0] == NULL || motions[1] == NULL) {
+        return false;
+    }
+    Vec3 offset = vec3_from(point_sub(motions[1]->now.pose.position, motions[0]->now.pose.position));
+    Bounds second = {vec3_add(motions[1]->extent.min, offset), vec3_add(motions[1]->extent.max, offset)};
+    float rounding = motions[0]->outer_radius * (float)(4.0 * BOUNDS_ROUNDING);
+    return !bounds_overlap(motions[0]->extent,
+                           bounds_grow(bounds_sweep(second, approach->travel),
+                                       approach->margin + approach->turn_reach + rounding));
+}
+
 static bool keeps_contacts(const PhysdWorld *world, const Pair *pair, const Approach *approach) {
     float reach = approach->distance + approach->turn_reach;
     bool apart = pair->first_contact == NONE;
+    if (apart && pair->meeting == 0 && is_out_of_reach(approach)) {
+        return true;
+    }
     if (pair->stale || (apart ? pair->gap <= approach->margin + reach : reach > 0.5f * approach->margin)) {
         return false;
     }
@@ -149,7 +166,7 @@ PREFETCHER void prefetch_pairs(const PhysdWorld *world, uint32_t place) {
     for (int end = 0; end < 2; end++) {
         prefetch(
             world_motion(world, pair->motions[end] != NONE ? pair->motions[end] : pair->motions[1 - end]),
-            offsetof(Motion, extent));
+            offsetof(Motion, acceleration));
     }
     if (pair->first_contact != NONE) {
         prefetch(world_contact(world, pair->first_contact), sizeof(Contact));
