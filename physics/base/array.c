@@ -9,7 +9,6 @@
 
 typedef struct Block {
     _Alignas(CACHE_LINE) atomic_uint references;
-    size_t bytes;
     size_t lead; // from the start of the allocation, which realloc does not align
 } Block;
 
@@ -29,10 +28,6 @@ void raw_array_share(const RawArray *array) {
 
 bool raw_array_is_shared(const RawArray *array) {
     return array->items != NULL && atomic_load(&block_of(array)->references) > 1;
-}
-
-size_t raw_array_bytes(const RawArray *array) {
-    return array->items != NULL ? block_of(array)->bytes : 0;
 }
 
 void raw_array_release(RawArray *array, void (*finish)(const RawArray *array)) {
@@ -59,7 +54,7 @@ static Block *reallocate(Escape *escape, char *start, size_t lead, size_t kept, 
         memmove(block, start + lead, kept);
     }
     atomic_init(&block->references, 1);
-    block->bytes = bytes;
+
     block->lead = aligned;
     return block;
 }

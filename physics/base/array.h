@@ -48,7 +48,6 @@ typedef ARRAY(uint32_t) IndexArray;
 
 void raw_array_share(const RawArray *array);
 bool raw_array_is_shared(const RawArray *array);
-size_t raw_array_bytes(const RawArray *array);
 
 // Lets go of the storage. If nothing else shares it, `finish`, which may be NULL, sees the items first.
 void raw_array_release(RawArray *array, void (*finish)(const RawArray *array));
@@ -83,6 +82,8 @@ static inline void *raw_array_push(Escape *escape, RawArray *array, size_t item_
                                                  count))
 #define array_push(world, array) \
     ((__typeof__((array).items))raw_array_push(&(world)->escape, &(array).raw, sizeof *(array).items))
+
+#define array_bytes(array) ((array).capacity * sizeof *(array).items)
 
 // The index of an unused item: one from the IndexArray `spare`, or a new one at the end.
 #define array_take(world, array, spare) \

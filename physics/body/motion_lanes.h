@@ -41,7 +41,7 @@ LANES_INLINE Mask lane_bounds_escape(LaneBounds outer, LaneBounds inner) {
 
 // The positions, rounded to floats.
 LANES_INLINE Vec3s positions_gather(LaneRecords records) {
-    Vec3s positions;
+    Vec3s positions = VEC3S_ZERO;
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         const Point *position =
             (const Point *)lane_record(records, lane, offsetof(Motion, now.pose.position));

@@ -27,6 +27,12 @@ PhysdBodyId physd_world_awake_body(const PhysdWorld *world, uint32_t position) {
     return world_body_id(world, world_awake_motion(world, position)->body);
 }
 
+void physd_body_pose(const PhysdWorld *world, PhysdBodyId id, PhysdPoint *position, PhysdQuat *rotation) {
+    const Pose *pose = world_body_pose(world, id.index);
+    *position = pose->position;
+    *rotation = pose->rotation;
+}
+
 PhysdBodyDef physd_body_get(const PhysdWorld *world, PhysdBodyId id) {
     const Body *body = world_body(world, id.index);
     const Compound *compound = world_body_compound(world, id.index);

@@ -76,7 +76,8 @@ static void plan_lanes(PhysdWorld *world, const Link *links, const Group *group,
     }
     uint32_t total = 0;
     for (int color = 0; color < COLOR_COUNT; color++) {
-        uint32_t needed = color == OVERFLOW_COLOR ? next[color] : (next[color] + lane_count - 1) / lane_count;
+        uint32_t needed =
+            color == OVERFLOW_COLOR || next[color] == 0 ? next[color] : (next[color] - 1) / lane_count + 1;
         next[color] = total;
         total += needed;
     }

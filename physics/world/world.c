@@ -111,19 +111,15 @@ bool physd_world_is_broken(const PhysdWorld *world) {
     return world->broken;
 }
 
-static size_t unshared_bytes(const RawArray *array, const RawArray *other) {
-    return array->items != other->items ? raw_array_bytes(array) : 0;
-}
-
 size_t physd_world_memory(const PhysdWorld *world, const PhysdWorld *other) {
     static const State nothing = {0};
     const State *state = &world->state;
     const State *shared = other != NULL ? &other->state : &nothing;
     size_t bytes = sizeof *world +
                    (state->asset_bytes > shared->asset_bytes ? state->asset_bytes - shared->asset_bytes : 0);
-#define COUNT(array) bytes += unshared_bytes(&state->array.raw, &shared->array.raw);
+#define COUNT(array) bytes += state->array.items != shared->array.items ? array_bytes(state->array) : 0;
     STATE_ARRAYS(COUNT)
-#define COUNT_SCRATCH(array) bytes += raw_array_bytes(&world->scratch.array.raw);
+#define COUNT_SCRATCH(array) bytes += array_bytes(world->scratch.array);
     SCRATCH_ARRAYS(COUNT_SCRATCH)
     return bytes;
 }

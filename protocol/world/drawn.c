@@ -26,9 +26,10 @@ void drawn_keep(World *world) {
             buffer_free(poses); // bodies are then drawn where they are
             return;
         }
-        PhysdBodyDef def = physd_body_get(physics, id);
-        ((EarlierPose *)poses->data)[id.index] =
-            (EarlierPose){next_tick, id.generation, def.position, def.rotation};
+        EarlierPose *pose = &((EarlierPose *)poses->data)[id.index];
+        pose->until_tick = next_tick;
+        pose->generation = id.generation;
+        physd_body_pose(physics, id, &pose->position, &pose->rotation);
     }
     world->drawn.alpha_held = world->mode == WORLD_PLAY ? 0 : 1;
 }

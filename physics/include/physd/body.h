@@ -42,6 +42,9 @@ bool physd_bodies_add(PhysdWorld *world, const PhysdBodyDef *defs, uint32_t coun
 // world's next edit. Here and below, a reading function needs a live id.
 PhysdBodyDef physd_body_get(const PhysdWorld *world, PhysdBodyId id);
 
+// The part of that which is read most often, at a fraction of the cost.
+void physd_body_pose(const PhysdWorld *world, PhysdBodyId id, PhysdPoint *position, PhysdQuat *rotation);
+
 // Replaces the definition: get, change, set. A new position teleports. Any change but the name wakes the
 // body, unless `sleeping` is what turned true.
 bool physd_body_set(PhysdWorld *world, PhysdBodyId id, const PhysdBodyDef *def, PhysdError *error);
