@@ -28,8 +28,7 @@ uint64_t name_hash(const char *name);
 // The number with this name, or NONE.
 uint32_t names_find(const Names *names, const char *name);
 
-// Whether `name` is well formed, and free or already that of `number`, which may be NONE. `noun` is for
-// messages.
+// Whether `name` is well formed, and free or already that of `number`, which may be NONE.
 bool names_check(const Names *names, const char *name, uint32_t number, const char *noun, PhysdError *error);
 
 // A name among those of one call, and its place there.

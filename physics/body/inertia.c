@@ -1,8 +1,7 @@
 // The inverse inertia of a body that is uneven or locked.
 #include "physics/body/inertia.h"
 
-// W - w w^T / w[axis], with w the axis's column: what is left of the response once a reaction holds that
-// axis.
+// W - w w^T / w[axis], with w the axis's column: the response left once a reaction holds that axis.
 static void lock_axis(double w[3][3], int axis) {
     double column[3] = {w[0][axis], w[1][axis], w[2][axis]};
     double scale = column[axis] > 0.0 ? 1.0 / column[axis] : 0.0;

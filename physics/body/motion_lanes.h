@@ -41,14 +41,16 @@ LANES_INLINE Mask lane_bounds_escape(LaneBounds outer, LaneBounds inner) {
 
 // The positions, rounded to floats.
 LANES_INLINE Vec3s positions_gather(LaneRecords records) {
-    Vec3s positions = VEC3S_ZERO;
+    float rounded[3][LANE_COUNT];
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         const Point *position =
             (const Point *)lane_record(records, lane, offsetof(Motion, now.pose.position));
-        positions.x[lane] = (float)position->x;
-        positions.y[lane] = (float)position->y;
-        positions.z[lane] = (float)position->z;
+        rounded[0][lane] = (float)position->x;
+        rounded[1][lane] = (float)position->y;
+        rounded[2][lane] = (float)position->z;
     }
+    Vec3s positions;
+    memcpy(&positions, rounded, sizeof positions);
     return positions;
 }
 

@@ -4,8 +4,7 @@
 
 #include "physics/world/world.h"
 
-// A small body cannot afford to sag as far as a large one, so below this radius, in m, its load counts for
-// more.
+// A small body cannot afford to sag as far as a large one: below this radius, in m, loads count for more.
 #define FULL_SIZE_RADIUS 0.5f
 
 // Past this ratio of masses, a body could crush the other before the force between them has built up.

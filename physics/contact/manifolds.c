@@ -199,8 +199,7 @@ static void collide_swept(Making *making) {
         making->gap = 0.0f;
         return;
     }
-    // The rest of the way may bring other points down, but on a surface it must not take in all the
-    // triangles.
+    // The rest of the way may bring other points down, but must not take in all of a surface.
     float rest = approach->distance * (1.0f - (float)impact.fraction);
     float margin =
         approach->margin + approach->turn_reach + float_min(rest, 2.0f * facing->small->outer_radius);
