@@ -19,6 +19,8 @@ typedef struct Body {
     uint32_t generation;
     uint32_t first_ignored, first_joint, first_mover; // of its lists
     float pinned_mass, gravity_scale, linear_damping, angular_damping;
+    float drag;
+    uint32_t soft; // its place among the world's soft bodies, from 1; 0 for a rigid body
     uint8_t type;  // PhysdBodyType
     uint8_t locks; // a bit for each axis
     bool ccd, can_sleep, enabled;

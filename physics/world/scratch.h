@@ -6,6 +6,7 @@
 #include "physics/base/names.h"
 #include "physics/contact/records.h"
 #include "physics/joints/records.h"
+#include "physics/soft/work.h"
 #include "physics/solver/records.h"
 #include "physics/spatial/tree.h"
 
@@ -80,9 +81,12 @@ typedef struct Scratch {
     LanePlans joint_plans;
     ARRAY(char) joint_lanes;
     ARRAY(Drive) drives;
+
+    SoftScratch soft;
 } Scratch;
 
 #define SCRATCH_ARRAYS(X)                                                                                \
+    SOFT_SCRATCH_ARRAYS(X) \
     X(bytes)                                                                                             \
     X(indices)                                                                                           \
     X(keyed)                                                                                             \

@@ -8,6 +8,7 @@
 #include "physics/body/records.h"
 #include "physics/contact/records.h"
 #include "physics/joints/records.h"
+#include "physics/soft/records.h"
 
 typedef struct WorldTree {
     TreeHeader header;
@@ -56,6 +57,10 @@ typedef struct State {
     ARRAY(uint64_t) stirring_joints; // a bit for each joint that may have an awake end
     ARRAY(Mover) movers;
     IndexArray spare_movers;
+
+    ARRAY(Soft) softs; // each holds arrays of its own
+    size_t soft_bytes;
+    uint32_t drag_bodies;
 } State;
 
 // Written by edits of definitions. The assets belong here too, but hold references and so are named apart.

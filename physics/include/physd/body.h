@@ -12,6 +12,8 @@ typedef enum PhysdBodyType {
     PHYSD_BODILESS, // colliders fixed in the world, with no body
 } PhysdBodyType;
 
+struct PhysdSoftDef;
+
 typedef struct PhysdBodyDef {
     const char *name; // unique; NULL has one generated
     PhysdBodyType type;
@@ -29,6 +31,8 @@ typedef struct PhysdBodyDef {
     bool sleeping; // a dynamic body starts, or is put, asleep, which zeroes its velocities
     const PhysdCollider *colliders;
     uint32_t collider_count;
+    float drag;                      // coefficient, against air that moves with the world's wind
+    const struct PhysdSoftDef *soft; // NULL for a rigid body: see physd/soft.h
 } PhysdBodyDef;
 
 // A dynamic body at the origin, with no collider.

@@ -9,6 +9,19 @@
 #define PHYSD_MAX_SUBSTEPS 64
 #define PHYSD_MAX_GRAVITY 1e6 // m/s^2 along an axis
 
+// Quality against cost, for all soft bodies. Every field takes four bytes, so that it has no padding.
+typedef struct PhysdSoftSettings {
+    uint32_t max_extra_substeps;  // for a body that is hit fast or loaded hard
+    float contact_stiffening;     // how quickly a contact undoes an overlap
+    float resweep_strain;         // past which a body's elements are solved twice in a substep; 0 for never
+    float recovery_pace;          // m/s: the fastest that an overlap or a tangle is undone
+    uint32_t tangle_detection;    // 0 or 1: a closed surface that has passed through itself is led back
+    uint32_t overlap_constraints; // 0 or 1: what is deep inside a closed surface is pushed out
+    uint32_t fem_max_dense_dofs;  // the largest system that is factorised
+    uint32_t fem_max_iterations;
+    float fem_tolerance;
+} PhysdSoftSettings;
+
 typedef struct PhysdSettings {
     PhysdVec3 gravity;           // m/s^2
     float restitution_threshold; // m/s; slower impacts do not bounce
@@ -18,6 +31,8 @@ typedef struct PhysdSettings {
     bool sleep;                  // islands at rest stop being simulated
     bool adaptive;               // islands under load get more substeps
     bool free_fall;              // bodies that touch nothing skip the solver
+    PhysdVec3 wind;              // m/s; it acts on cloth, and on bodies that set `drag`
+    PhysdSoftSettings soft;
 } PhysdSettings;
 
 // How a world runs. Nothing here changes what a tick computes.
