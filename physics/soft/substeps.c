@@ -1,0 +1,231 @@
+// The soft bodies of one group through its substeps. A body's frame is a solver body too, so that joints and
+// movers can hold it: what they do to the frame is passed on to the particles.
+#include "physics/body/inertia.h"
+#include "physics/math/decay.h"
+#include "physics/soft/elements.h"
+#include "physics/soft/fit.h"
+#include "physics/soft/tick.h"
+
+static ElementWork work_of(PhysdWorld *world, SoftRun *run, float seconds) {
+    return (ElementWork){world, run, run_soft(world, run), run_particles(world, run), seconds, false};
+}
+
+// 2 zeta / omega, for the slowest vibration along a bar of the body's length that is held at one end.
+static float damping_seconds(const Soft *soft) {
+    float modulus = soft->cells.count > 0 ? soft->def.stiffness : soft_edge_stiffness(soft);
+    float area_density = soft->mass / (float)soft->particles.count / (soft->facts.spacing * soft->facts.spacing);
+    float wave_speed = sqrtf(modulus / (soft->cells.count > 0 ? soft->facts.density : area_density));
+    float omega = 0.5f * (float)PI * wave_speed / vec3_largest(soft->def.size);
+    return 2.0f * soft->def.damping / omega;
+}
+
+// Adds a rigid field of velocities to the particles that are free.
+static void spread(Particle *particles, uint32_t count, Vec3 center, Vec3 velocity, Vec3 spin) {
+    for (Particle *particle = particles; particle < particles + count; particle++) {
+        if (particle->inverse_mass > 0.0f) {
+            Vec3 swing = vec3_cross(spin, vec3_sub(particle->position, center));
+            particle->velocity = vec3_add(particle->velocity, vec3_add(velocity, swing));
+        }
+    }
+}
+
+static void frame_publish(PhysdWorld *world, SoftRun *run) {
+    Bulk bulk = bulk_of(run_particles(world, run), run_soft(world, run)->particles.count);
+    SolverBody *frame = &world->scratch.solver_bodies.items[run->slot];
+    run->center = bulk.center;
+    frame->velocity = run->frame_velocity = bulk.velocity;
+    frame->angular_velocity = run->frame_spin = bulk.spin;
+}
+
+static void frame_absorb(PhysdWorld *world, SoftRun *run) {
+    const SolverBody *frame = &world->scratch.solver_bodies.items[run->slot];
+    spread(run_particles(world, run), run_soft(world, run)->particles.count, run->center,
+           vec3_sub(frame->velocity, run->frame_velocity), vec3_sub(frame->angular_velocity, run->frame_spin));
+    run->frame_velocity = frame->velocity;
+    run->frame_spin = frame->angular_velocity;
+}
+
+// The frame feels no force of its own, and has the inertia of the particles as they stand.
+static void frame_load(PhysdWorld *world, SoftRun *run) {
+    const Soft *soft = run_soft(world, run);
+    const Motion *motion = world_body_motion(world, run->body);
+    SolverTraits *traits = &world->scratch.solver_traits.items[run->slot];
+    Symmetric g = {0};
+    float s = motion->inverse_mass;
+    run->center = motion->center;
+    if (run->jointed || !vec3_is_zero(motion->torque)) {
+        g = bulk_of(run_particles(world, run), soft->particles.count).inverse_gyration;
+        frame_publish(world, run);
+    }
+    *traits = (SolverTraits){.inverse_inertia = {g.xx * s, g.xy * s, g.xz * s, g.yy * s, g.yz * s, g.zz * s},
+                             .inverse_mass = vec3_splat(s),
+                             .linear_decay = 1.0f,
+                             .angular_decay = 1.0f,
+                             .principal_axes = QUAT_IDENTITY};
+    run->angular_acceleration = symmetric_apply(&traits->inverse_inertia, motion->torque);
+}
+
+// Leaves in the scratch the velocity that each particle gains in a substep.
+static void gains_load(PhysdWorld *world, const SoftRun *run, float seconds) {
+    const Soft *soft = run_soft(world, run);
+    const Particle *particles = run_particles(world, run);
+    Vec3 acceleration = world_body_motion(world, run->body)->acceleration;
+    Vec3 *gains = world->scratch.soft.forces.items + run->first;
+    for (uint32_t i = 0; i < soft->particles.count; i++) {
+        gains[i] = vec3_splat(0.0f);
+    }
+    wind_load(world, run, gains);
+    for (uint32_t i = 0; i < soft->loads.count; i++) {
+        const SoftLoad *load = &soft->loads.items[i];
+        gains[load->particle] = vec3_add(gains[load->particle], load->force);
+    }
+    for (uint32_t i = 0; i < soft->particles.count; i++) {
+        Vec3 swing = vec3_cross(run->angular_acceleration, vec3_sub(particles[i].position, run->center));
+        Vec3 sum = vec3_add_scaled(vec3_add(acceleration, swing), gains[i], particles[i].inverse_mass);
+        gains[i] = vec3_scale(sum, particles[i].inverse_mass > 0.0f ? seconds : 0.0f);
+    }
+}
+
+void softs_load(PhysdWorld *world, const Group *group, const Substeps *substeps) {
+    SoftScratch *scratch = &world->scratch.soft;
+    uint32_t index = (uint32_t)(group - world->scratch.groups.items);
+    Span *runs = &scratch->group_runs;
+    Span *meetings = &scratch->group_meetings;
+    *runs = (Span){runs->first + runs->count, 0};
+    *meetings = (Span){meetings->first + meetings->count, 0};
+    while (runs->first + runs->count < scratch->runs.count &&
+           scratch->runs.items[runs->first + runs->count].group == index) {
+        runs->count++;
+    }
+    while (meetings->first + meetings->count < scratch->meetings.count &&
+           scratch->meetings.items[meetings->first + meetings->count].group == index) {
+        meetings->count++;
+    }
+    scratch->element_lanes.count = scratch->knots.count = 0;
+    EACH_RUN(world, run) {
+        ElementWork work = work_of(world, run, substeps->seconds);
+        particles_load(work.soft, work.particles);
+        run->damping_seconds = damping_seconds(work.soft);
+        pins_load(world, run);
+        frame_load(world, run);
+        gains_load(world, run, substeps->seconds);
+        elements_pass(&work, ELEMENTS_LOAD);
+        knots_load(world, run);
+    }
+    contacts_load(world);
+}
+
+// The body's own damping slows its motion as a whole.
+static void damp_bulk(PhysdWorld *world, const SoftRun *run, float seconds) {
+    const Motion *motion = world_body_motion(world, run->body);
+    if (motion->linear_damping > 0.0f || motion->angular_damping > 0.0f) {
+        uint32_t count = run_soft(world, run)->particles.count;
+        Bulk bulk = bulk_of(run_particles(world, run), count);
+        spread(run_particles(world, run), count, bulk.center,
+               vec3_scale(bulk.velocity, decay_over(motion->linear_damping, seconds).remaining - 1.0f),
+               vec3_scale(bulk.spin, decay_over(motion->angular_damping, seconds).remaining - 1.0f));
+    }
+}
+
+static void accelerate(PhysdWorld *world, SoftRun *run, float seconds) {
+    ElementWork work = work_of(world, run, seconds);
+    const Vec3 *gains = world->scratch.soft.forces.items + run->first;
+    if (run->jointed) {
+        frame_absorb(world, run);
+    }
+    for (uint32_t i = 0; i < work.soft->particles.count; i++) {
+        work.particles[i].velocity = vec3_add(work.particles[i].velocity, gains[i]);
+    }
+    damp_bulk(world, run, seconds);
+    shape_match(world, run, seconds);
+    elements_pass(&work, ELEMENTS_PUSH);
+    volume_hold(world, run, seconds);
+}
+
+static void constrain(PhysdWorld *world, float seconds, float elapsed, bool first) {
+    EACH_RUN(world, run) {
+        knots_solve(world, run, seconds, elapsed);
+    }
+    contacts_solve(world, seconds, elapsed, first);
+}
+
+// Contacts come before the sweep as well as after it, so that it finds a resting body's forces in balance.
+void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) {
+    float seconds = substeps->seconds;
+    float elapsed = seconds * (float)substep;
+    float resweep_strain = world->state.settings.soft.resweep_strain;
+    bool strained = false;
+    EACH_RUN(world, run) {
+        accelerate(world, run, seconds);
+        strained |= resweep_strain > 0.0f && run->peak_strain > resweep_strain;
+    }
+    constrain(world, seconds, elapsed, true);
+    for (int sweep = 0; sweep <= (int)strained; sweep++) {
+        EACH_RUN(world, run) {
+            ElementWork work = work_of(world, run, seconds);
+            if (sweep == 0 || run->peak_strain > resweep_strain) {
+                elements_pass(&work, ELEMENTS_SWEEP);
+            }
+        }
+        constrain(world, seconds, elapsed, false);
+    }
+    EACH_RUN(world, run) {
+        if (run->jointed) {
+            frame_publish(world, run);
+        }
+    }
+}
+
+void softs_move(PhysdWorld *world, const Substeps *substeps) {
+    EACH_RUN(world, run) {
+        if (run->jointed) {
+            frame_absorb(world, run);
+            run->center = vec3_add_scaled(run->center, run->frame_velocity, substeps->seconds);
+        }
+        Particle *particles = run_particles(world, run);
+        uint32_t count = run_soft(world, run)->particles.count;
+        for (Particle *particle = particles; particle < particles + count; particle++) {
+            particle->position = vec3_add_scaled(particle->position, particle->velocity, substeps->seconds);
+        }
+    }
+}
+
+static bool is_sound(const Particle *particles, uint32_t count) {
+    bool sound = true;
+    for (const Particle *particle = particles; particle < particles + count; particle++) {
+        sound &= vec3_within(particle->position, MAX_PARTICLE_REACH) & vec3_within(particle->velocity, PHYSD_MAX_SPEED);
+    }
+    return sound;
+}
+
+// Leaves the best fit in the frame, from where the rigid solver takes it. One that is not a number has the
+// body disabled where it stood.
+static void run_store(PhysdWorld *world, SoftRun *run, const Substeps *substeps) {
+    ElementWork work = work_of(world, run, substeps->seconds);
+    const Motion *motion = world_body_motion(world, run->body);
+    SolverBody *frame = &world->scratch.solver_bodies.items[run->slot];
+    if (run->jointed) {
+        frame_absorb(world, run);
+    }
+    run->sound = is_sound(work.particles, work.soft->particles.count);
+    if (!run->sound) {
+        frame->velocity.x = NAN;
+        return;
+    }
+    elements_pass(&work, ELEMENTS_STORE);
+    knots_store(world, run);
+    work.soft->facts.substeps = substeps->count;
+    Bulk bulk = bulk_of(work.particles, work.soft->particles.count);
+    Quat rotation = bulk_rotation(work.soft, work.particles, bulk.center, run->rotation);
+    *frame = (SolverBody){.velocity = bulk.velocity,
+                          .angular_velocity = bulk.spin,
+                          .shift = vec3_sub(bulk.center, motion->center),
+                          .turn = quat_mul(rotation, quat_conjugate(motion->now.pose.rotation))};
+}
+
+void softs_store(PhysdWorld *world, const Substeps *substeps) {
+    contacts_finish(world, world_tick_seconds(world));
+    EACH_RUN(world, run) {
+        run_store(world, run, substeps);
+    }
+}

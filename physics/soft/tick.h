@@ -1,0 +1,62 @@
+// The parts of a soft body's tick, as the files of this folder call each other.
+#ifndef PHYSICS_SOFT_TICK_H
+#define PHYSICS_SOFT_TICK_H
+
+#include "physics/soft/softs.h"
+
+static inline Soft *run_soft(const PhysdWorld *world, const SoftRun *run) {
+    return &world->state.softs.items[run->soft];
+}
+static inline Particle *run_particles(const PhysdWorld *world, const SoftRun *run) {
+    return world->scratch.soft.particles.items + run->first;
+}
+static inline SoftRun *body_run(const PhysdWorld *world, uint32_t body) {
+    const SoftScratch *scratch = &world->scratch.soft;
+    return &scratch->runs.items[scratch->run_of.items[world_body(world, body)->soft - 1]];
+}
+
+// Over the runs and the meetings of the group that is being solved.
+#define EACH_IN_SPAN(Type, item, array, span) \
+    for (Type *item = (span).count > 0 ? (array).items + (span).first : NULL; \
+         (item) != NULL && (item) < (array).items + (span).first + (span).count; (item)++)
+#define EACH_RUN(world, run) EACH_IN_SPAN(SoftRun, run, (world)->scratch.soft.runs, (world)->scratch.soft.group_runs)
+#define EACH_MEETING(world, meeting) \
+    EACH_IN_SPAN(SoftMeeting, meeting, (world)->scratch.soft.meetings, (world)->scratch.soft.group_meetings)
+#define EACH_CONTACT(world, meeting, contact) \
+    EACH_IN_SPAN(SoftContact, contact, (world)->scratch.soft.contacts, (meeting)->contacts)
+
+// Detect. Both append to the scratch's contacts those that are less than `reach` apart.
+void contacts_with_piece(PhysdWorld *world, uint32_t body, uint32_t other, uint32_t piece, float reach);
+void contacts_with_soft(PhysdWorld *world, uint32_t body, uint32_t other, float reach);
+
+// Lists a soft body's contacts with itself.
+void soft_meet_itself(PhysdWorld *world, uint32_t body);
+
+// Sums a pair's meetings up in its one Contact, and lists the particles that touch.
+void meetings_report(PhysdWorld *world);
+
+// Resolve: the contacts and the attachments of the group that is being solved.
+void contacts_load(PhysdWorld *world);
+void contacts_solve(PhysdWorld *world, float seconds, float elapsed, bool first);
+void contacts_finish(PhysdWorld *world, float seconds);
+void knots_load(PhysdWorld *world, SoftRun *run);
+void knots_solve(PhysdWorld *world, const SoftRun *run, float seconds, float elapsed);
+void knots_store(PhysdWorld *world, const SoftRun *run);
+
+// Gives the pinned particles their velocities for the tick.
+void pins_load(PhysdWorld *world, const SoftRun *run);
+
+// How far a pin's particles have to go to reach its target. Moves `tie` on past its ties.
+Vec3 pin_way(const PhysdWorld *world, const Soft *soft, uint32_t *tie);
+
+// What acts on a body as a whole, in a substep.
+void volume_hold(PhysdWorld *world, const SoftRun *run, float seconds);
+void shape_match(PhysdWorld *world, SoftRun *run, float seconds);
+
+// Adds the air's drag, for the tick, to the scratch's forces.
+void wind_load(PhysdWorld *world, const SoftRun *run, Vec3 *forces);
+
+// Moves the settled shape on toward where the plastic strains would have it.
+void soft_settle(PhysdWorld *world, SoftRun *run);
+
+#endif
