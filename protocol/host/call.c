@@ -12,6 +12,9 @@
 // Arguments with more values than this take about a slice to read, so they are read as work.
 enum { MANY_VALUES = 10000 };
 
+// Set aside before a call runs, so that a change is not made and then left without its reply.
+enum { USUAL_RESULT_BYTES = 1000 };
+
 typedef enum CallPhase { PHASE_NEW, PHASE_READ, PHASE_RUNNING, PHASE_FAILED } CallPhase;
 
 struct Call {
@@ -68,7 +71,20 @@ static bool read_arguments(Job *job) {
     Command command;
     bool valid = command_read(&reader, job->tool, job->tree, &command);
     job->arguments = command.arguments;
-    return valid && job->arguments;
+    return valid;
+}
+
+// Every tool accepts `key`. It says who is calling, so it is no part of the command or of the journal.
+static bool take_key(Call *call) {
+    Job *job = &call->job;
+    cJSON *key = cJSON_IsObject(job->tree) ? cJSON_GetObjectItem(job->tree, "key") : NULL;
+    if (!key || field_find(job->tool->arguments->fields, "key", NULL)) {
+        return true;
+    }
+    Reader reader = job_reader(job);
+    return schema_keep_tree(&reader, cJSON_DetachItemViaPointer(job->tree, key)) &&
+           (schema_read(&reader, &type_name, key, (void *)&call->caller.key) ||
+            fault_in_key(job->fault, "key"));
 }
 
 static CallStatus begin_reading(Call *call) {
@@ -76,6 +92,13 @@ static CallStatus begin_reading(Call *call) {
     if (call->caller.read_only && job->tool->kind != TOOL_READ) {
         fault_set(job->fault, FAULT_FORBIDDEN, NULL, "%s changes things, and this client may only read",
                   job->tool->name);
+        return CALL_FAILED;
+    }
+    if (!take_key(call)) {
+        return CALL_FAILED;
+    }
+    if (!buffer_reserve(call->json.buffer, USUAL_RESULT_BYTES)) {
+        fault_no_memory(job->fault);
         return CALL_FAILED;
     }
     call->phase = PHASE_READ;
@@ -88,7 +111,9 @@ static CallStatus begin_reading(Call *call) {
 }
 
 static CallStatus enter_world(Job *job) {
-    World *world = host_world_need(job->host, ((const Target *)job->arguments)->world, "world", job->fault);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): PHASE_READ is reached only with arguments
+    const char *name = ((const Target *)job->arguments)->world;
+    World *world = host_world_need(job->host, name, "world", job->fault);
     if (!world) {
         return CALL_FAILED;
     }
@@ -97,6 +122,9 @@ static CallStatus enter_world(Job *job) {
         return CALL_WAITING;
     }
     if (!(job->tool->flags & TOOL_REPAIRS) && !world_check_whole(world, job->fault)) {
+        return CALL_FAILED;
+    }
+    if (job->tool->flags & TOOL_REPLACES && !claims_check_all(world, job->caller, job->fault)) {
         return CALL_FAILED;
     }
     if (changes) {
@@ -159,7 +187,12 @@ void call_work(Call *call) {
 }
 
 bool host_call(Host *host, const Tool *tool, cJSON *arguments, Buffer *result, Fault *fault) {
-    Call *call = call_create(host, tool, arguments, NULL, result);
+    return host_call_as(host, NULL, tool, arguments, result, fault);
+}
+
+bool host_call_as(Host *host, const Caller *caller, const Tool *tool, cJSON *arguments, Buffer *result,
+                  Fault *fault) {
+    Call *call = call_create(host, tool, arguments, caller, result);
     if (!call) {
         return fault_no_memory(fault);
     }

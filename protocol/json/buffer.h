@@ -2,6 +2,7 @@
 #ifndef PROTOCOL_JSON_BUFFER_H
 #define PROTOCOL_JSON_BUFFER_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -16,9 +17,14 @@ void buffer_free(Buffer *buffer);
 // Room for `extra` more bytes, which the caller fills and adds to `size`. NULL when memory runs out.
 char *buffer_reserve(Buffer *buffer, size_t extra);
 
+// Appends zeroes until it has at least this size. False when memory runs out.
+bool buffer_grow(Buffer *buffer, size_t size);
+
 void buffer_append(Buffer *buffer, const void *bytes, size_t size);
 void buffer_append_text(Buffer *buffer, const char *text);
 __attribute__((format(printf, 2, 3))) void buffer_printf(Buffer *buffer, const char *format, ...);
+
+__attribute__((format(printf, 2, 0))) void buffer_vprintf(Buffer *buffer, const char *format, va_list values);
 
 // Goes back to an earlier size, and forgets a failure.
 void buffer_truncate(Buffer *buffer, size_t size);

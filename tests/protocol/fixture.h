@@ -15,7 +15,7 @@
 // For a suite's `.init` and `.fini`. Criterion gives each test a process of its own.
 void fixture_open(void);
 void fixture_close(void);
-#define HOST_SUITE(name) TestSuite(name, .init = fixture_open, .fini = fixture_close, .timeout = 120)
+#define HOST_SUITE(name) TestSuite(name, .init = fixture_open, .fini = fixture_close, .timeout = 60)
 
 // Replaces the host by one with these limits.
 void fixture_limit(HostLimits limits);
@@ -25,6 +25,12 @@ const char *fixture_root(void);
 
 // The host's clock stands still, but for `step` nanoseconds at each reading and what is skipped here.
 void fixture_clock(uint64_t skip, uint64_t step);
+
+// While it is behind, the client is sent no frames.
+void fixture_fall_behind(bool behind);
+
+// An array of the notifications received since it was last asked for.
+const cJSON *frames(void);
 
 // Trees and strings from these last until the test ends.
 __attribute__((format(printf, 1, 2))) cJSON *parse(const char *format, ...);
