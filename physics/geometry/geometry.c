@@ -136,6 +136,9 @@ void physd_geometry_release(PhysdGeometry *geometry) {
             free((Hull *)shape->hull);
         }
     }
+    for (int i = 0; i < KEPT_CAGES; i++) {
+        free(geometry->cages[i]);
+    }
     free(geometry->parts);
     free(geometry);
 }

@@ -15,6 +15,8 @@ typedef struct Part {
     Bounds bounds; // about the centre
 } Part;
 
+#define KEPT_CAGES 8 // sizes of one mesh whose soft cages are not made twice
+
 struct PhysdGeometry {
     PhysdGeometrySource source; // its arrays follow this struct
     PhysdGeometryReport report;
@@ -24,8 +26,9 @@ struct PhysdGeometry {
     size_t bytes;
     uint64_t hash[2]; // of the source
     atomic_uint references;
-    PhysdGeometryLibrary *library; // that lists it, or NULL
-    PhysdGeometry *next;           // in the library's bucket
+    void *_Atomic cages[KEPT_CAGES]; // each one block, or NULL
+    PhysdGeometryLibrary *library;   // that lists it, or NULL
+    PhysdGeometry *next;             // in the library's bucket
 };
 
 // Returns false, like error_set.

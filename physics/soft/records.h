@@ -2,7 +2,7 @@
 #ifndef PHYSICS_SOFT_RECORDS_H
 #define PHYSICS_SOFT_RECORDS_H
 
-#include "physd/soft.h"
+#include "physd/soft_surface.h"
 #include "physics/body/records.h"
 #include "physics/solver/records.h"
 
@@ -89,6 +89,7 @@ typedef struct SoftFacts {
     float extra_hold;            // how much longer it keeps them without need, s
     uint32_t contacts, substeps; // of the last tick that moved it
     float peak_strain;           // likewise
+    PhysdCageReport cage;
 } SoftFacts;
 
 // Each array is shared between copies of a world until one of them writes to it.
@@ -104,6 +105,7 @@ typedef struct Soft {
     size_t bytes;        // its part of the world's count
     float mass, rest_volume;
     Vec3 rest_center;
+    bool cage_cached; // its cage was copied, not made
 
     ARRAY(SoftParticle) particles;
     ARRAY(SoftCell) cells;

@@ -90,7 +90,23 @@ typedef struct SoftProbe {
     float separation;
 } SoftProbe;
 
+// Something to sort by key.
+typedef struct SoftEntry {
+    uint64_t key;
+    uint32_t item, detail;
+} SoftEntry;
+
+// For building a body's elements, and for tearing them.
+typedef struct SoftShaping {
+    ARRAY(SoftEntry) entries;
+    ARRAY(double) sums;
+    IndexArray sets, marks, queue, grid, nodes, owners;
+} SoftShaping;
+
+#define SOFT_SHAPING_ARRAYS(X) X(soft.shaping.entries) X(soft.shaping.sums) X(soft.shaping.sets) X(soft.shaping.marks) X(soft.shaping.queue) X(soft.shaping.grid) X(soft.shaping.nodes) X(soft.shaping.owners)
+
 typedef struct SoftScratch {
+    SoftShaping shaping;
     ARRAY(Soft) built;   // by an edit that may yet be refused
     ARRAY(SoftRun) runs; // sorted by body
     IndexArray run_of;   // by soft
@@ -113,6 +129,7 @@ typedef struct SoftScratch {
 } SoftScratch;
 
 #define SOFT_SCRATCH_ARRAYS(X)                                                                            \
+    SOFT_SHAPING_ARRAYS(X) \
     X(soft.built)                                                                                         \
     X(soft.runs) X(soft.run_of) X(soft.particles) X(soft.spare_particles) X(soft.element_lanes)           \
         X(soft.meetings) X(soft.contacts) X(soft.knots) X(soft.links) X(soft.points[0]) X(soft.points[1]) \
