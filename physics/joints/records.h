@@ -28,6 +28,8 @@ typedef struct JointLoad {
     double positions[PHYSD_MAX_JOINT_AXES]; // of the axes when last solved; for a gear, its slip
     Vec3 force, torque;                     // means over the last tick
     Vec3 locked_force, locked_torque;       // from the locked axes, in its last substep
+    float hertz;                            // of its stiffness; zero until a tick has solved it
+    Vec3 drift;                             // the acceleration of the gap that was then to come
     Vec3 swing_axis;                        // about which a ball's swing efforts act
     float motor_forces[PHYSD_MAX_JOINT_AXES];
     float efforts[PHYSD_MAX_JOINT_AXES][EFFORT_COUNT];
@@ -40,11 +42,11 @@ typedef struct Bond {
         uint32_t motion; // NONE at a fixed end
         Quat frame;      // in the body's frame, or at a fixed end in the world
     } ends[2];
-    Point fixed_anchor; // of the fixed end, if there is one
-    float reach;        // the largest error that is corrected at full strength, m
-    float redundancy;   // a row that keeps less than this share of its response repeats the others
-    float leverage;     // how many N of force load it as much as one N m does
-    uint16_t pattern;   // joints are solved side by side only if theirs are equal
+    Point fixed_anchor;         // of the fixed end, if there is one
+    float reach;                // the largest error that is corrected at full strength, m
+    float redundancy;           // a row that keeps less than this share of its response repeats the others
+    float tenderness, leverage; // how many N on a contact ask as much of the solver as one N, or N m, on it
+    uint16_t pattern;           // joints are solved side by side only if theirs are equal
     bool active, breakable;
     JointLoad load;
 } Bond;
@@ -59,8 +61,9 @@ typedef struct Mover {
 // A mover that holds a velocity or seeks a pose, through one group's substeps.
 typedef struct Drive {
     uint32_t mover, motion, slot;
-    Vec3 wanted;    // velocity, in this substep
-    Symmetric mass; // the impulse for a change of velocity, along the directions that it holds
+    Vec3 wanted;        // velocity, in this substep
+    Symmetric response; // the change of velocity for an impulse
+    Symmetric mass;     // the impulse for a change of velocity, along the directions that it holds
     Vec3 impulse;
 } Drive;
 
