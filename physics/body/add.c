@@ -2,6 +2,7 @@
 #include "physics/base/error.h"
 #include "physics/body/assets.h"
 #include "physics/body/edit.h"
+#include "physics/soft/softs.h"
 #include "physics/world/trees.h"
 
 // What a body's name, leaf and share of the tables are expected to take.
@@ -82,7 +83,8 @@ bool bodies_add(PhysdWorld *world, const PhysdBodyDef *defs, uint32_t count, Phy
     State *state = &world->state;
     uint32_t moving = count_moving(defs, count);
     size_t bytes = count * (sizeof(Body) + BODY_OVERHEAD_BYTES) + moving * sizeof(Motion);
-    if (!check_definitions(world, defs, count, error) || !world_check_room(world, bytes, error)) {
+    if (!check_definitions(world, defs, count, error) || !world_check_room(world, bytes, error) ||
+        !softs_build(world, defs, count, error)) {
         return false;
     }
     world_own_definitions(world);
@@ -105,6 +107,9 @@ bool bodies_add(PhysdWorld *world, const PhysdBodyDef *defs, uint32_t count, Phy
             names_set(&world->escape, &state->body_names, slots[i], NULL, "body");
         }
         body_place(world, slots[i], &defs[i]);
+        if (defs[i].soft != NULL) {
+            soft_install(world, slots[i], defs[i].sleeping && defs[i].enabled);
+        }
         body_resume(world, slots[i], defs[i].sleeping);
         if (body_has_leaf(world, slots[i])) {
             leaf_add(world, slots[i]);

@@ -1,6 +1,7 @@
 // What a body's definition may hold.
 #include "physics/base/error.h"
 #include "physics/body/edit.h"
+#include "physics/soft/softs.h"
 
 #define MAX_GRAVITY_SCALE 1e6
 #define MAX_DAMPING 1e6 // 1/s
@@ -50,7 +51,8 @@ bool body_check(const PhysdWorld *world, const PhysdBodyDef *def, uint32_t body,
            error_check_range(error, "gravity_scale", def->gravity_scale, -MAX_GRAVITY_SCALE,
                              MAX_GRAVITY_SCALE) &&
            error_check_range(error, "linear_damping", def->linear_damping, 0.0, MAX_DAMPING) &&
-           error_check_range(error, "angular_damping", def->angular_damping, 0.0, MAX_DAMPING);
+           error_check_range(error, "angular_damping", def->angular_damping, 0.0, MAX_DAMPING) &&
+           soft_check_body(world, def, body, error);
 }
 
 bool body_check_compound(const PhysdBodyDef *def, const Compound *compound, PhysdError *error) {

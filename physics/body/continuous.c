@@ -71,7 +71,7 @@ static bool sweep_body(void *context, uint32_t other) {
     sweep->other = other;
     sweep->other_travel = other_motion != NULL ? other_motion->travel : vec3_splat(0.0f);
     // Of two that move, the faster gives way.
-    if (other == sweep->motion->body ||
+    if (other == sweep->motion->body || world_body(world, other)->soft > 0 ||
         !(vec3_length_squared(sweep->other_travel) <= vec3_length_squared(sweep->motion->travel)) ||
         bodies_are_excluded(world, sweep->motion->body, other)) {
         return true;

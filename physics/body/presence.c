@@ -12,6 +12,7 @@ Body body_record(const PhysdBodyDef *def, uint32_t compound, const Body *like) {
     body.gravity_scale = def->gravity_scale + 0.0f;
     body.linear_damping = def->linear_damping + 0.0f;
     body.angular_damping = def->angular_damping + 0.0f;
+    body.drag = def->drag + 0.0f;
     body.type = (uint8_t)def->type;
     body.locks = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -33,6 +34,7 @@ static void count_body(PhysdWorld *world, uint32_t index, int change) {
                            [PHYSD_BODILESS] = &counts->bodiless};
     *by_type[body->type] += change;
     counts->bodies += change;
+    world->state.drag_bodies += body->drag > 0.0f ? change : 0;
     counts->disabled += body->enabled ? 0 : change;
     counts->sleeping += body->enabled && body->motion != NONE ? change : 0;
     counts->colliders += (int64_t)change * world_body_compound(world, index)->collider_count;

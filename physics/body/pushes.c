@@ -5,6 +5,7 @@
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
 #include "physics/joints/movers.h"
+#include "physics/soft/softs.h"
 
 // In N, N m, N s or N m s: enough to move the heaviest body.
 #define MAX_PUSH 1e30
@@ -127,6 +128,9 @@ static bool push_body(PhysdWorld *world, const void *arguments, PhysdError *erro
         !check_push(push, error)) {
         return false;
     }
+    if (push->at_point && world_soft(world, body) != NULL) {
+        return soft_push_at(world, body, push, error);
+    }
     Motion *motion = world_body_motion(world, body);
     Vec3 arm =
         push->at_point ? vec3_from(point_sub(push->point, world_body_center(world, body))) : vec3_splat(0.0f);
@@ -147,6 +151,7 @@ static bool push_body(PhysdWorld *world, const void *arguments, PhysdError *erro
     }
     motion_wake(world, world_body(world, body)->motion);
     motion->now = after;
+    soft_follow(world, body, false);
     if (lasting) {
         *array_push(world, world->state.pushes) = (Push){body, push->ticks, push->force, push->torque,
                                                          quat_unrotate(motion->now.pose.rotation, arm)};
@@ -158,16 +163,11 @@ bool physd_body_push(PhysdWorld *world, PhysdBodyId id, const PhysdPush *push, P
     return world_change(world, push_body, &(PushCall){id, push}, error);
 }
 
-typedef struct Blast {
-    Point center;
-    float radius, impulse;
-    uint32_t *pushed;
-} Blast;
-
 // False for a motion that the blast does not move.
 static bool blast_reaches(const PhysdWorld *world, const Blast *blast, const Motion *motion,
                           Kinematics *after) {
-    if (motion->body == NONE || motion->inverse_mass == 0.0f || !world_body(world, motion->body)->enabled) {
+    if (motion->body == NONE || motion->inverse_mass == 0.0f || !world_body(world, motion->body)->enabled ||
+        world_soft(world, motion->body) != NULL) {
         return false;
     }
     Vec3 away = vec3_from(point_sub(world_body_center(world, motion->body), blast->center));
@@ -185,7 +185,8 @@ static bool push_radially(PhysdWorld *world, const void *arguments, PhysdError *
     const Blast *blast = arguments;
     if (!error_check_vector(error, "center", blast->center, PHYSD_MAX_COORDINATE) ||
         !error_check_range(error, "radius", blast->radius, (float)PHYSD_MIN_SIZE, PHYSD_MAX_SIZE) ||
-        !error_check_range(error, "impulse", blast->impulse, -MAX_PUSH, MAX_PUSH)) {
+        !error_check_range(error, "impulse", blast->impulse, -MAX_PUSH, MAX_PUSH) ||
+        !softs_check_blast(world, blast, error)) {
         return false;
     }
     Kinematics after;
@@ -197,6 +198,7 @@ static bool push_radially(PhysdWorld *world, const void *arguments, PhysdError *
         }
     }
     *blast->pushed = 0;
+    softs_blast(world, blast);
     for (uint32_t index = 0; index < world->state.motions.count; index++) {
         if (blast_reaches(world, blast, world_motion(world, index), &after)) {
             motion_wake(world, index);

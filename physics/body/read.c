@@ -2,6 +2,7 @@
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
 #include "physics/contact/pairs.h"
+#include "physics/soft/softs.h"
 
 PhysdBodyId physd_body_find(const PhysdWorld *world, const char *name) {
     uint32_t index = names_find(&world->state.body_names, name);
@@ -46,6 +47,8 @@ PhysdBodyDef physd_body_get(const PhysdWorld *world, PhysdBodyId id) {
         .enabled = body->enabled,
         .colliders = compound->colliders,
         .collider_count = compound->collider_count,
+        .drag = body->drag,
+        .soft = body->soft > 0 ? &world_soft(world, id.index)->def : NULL,
     };
     for (int axis = 0; axis < 3; axis++) {
         def.lock_translation[axis] = body->locks >> (LOCK_TRANSLATION_SHIFT + axis) & 1;
@@ -118,5 +121,6 @@ PhysdBodyState physd_body_state(const PhysdWorld *world, PhysdBodyId id) {
         state.substeps = world->state.settings.substeps << motion->tier;
         pushes_sum(world, id.index, &state.force, &state.torque);
     }
+    soft_describe(world, id.index, &state);
     return state;
 }

@@ -6,6 +6,7 @@
 #include "physics/contact/filter.h"
 #include "physics/contact/pairs.h"
 #include "physics/joints/movers.h"
+#include "physics/soft/softs.h"
 #include "physics/world/events.h"
 #include "physics/world/hash.h"
 #include "physics/world/trees.h"
@@ -24,8 +25,9 @@ typedef struct Difference {
 static bool same_record(const Body *a, const Body *b) {
     return a->compound == b->compound && a->pinned_mass == b->pinned_mass &&
            a->gravity_scale == b->gravity_scale && a->linear_damping == b->linear_damping &&
-           a->angular_damping == b->angular_damping && a->type == b->type && a->locks == b->locks &&
-           a->ccd == b->ccd && a->can_sleep == b->can_sleep && a->enabled == b->enabled;
+           a->angular_damping == b->angular_damping && a->drag == b->drag && a->type == b->type &&
+           a->locks == b->locks && a->ccd == b->ccd && a->can_sleep == b->can_sleep &&
+           a->enabled == b->enabled;
 }
 
 static Difference difference_of(const PhysdWorld *world, uint32_t index, const PhysdBodyDef *def,
@@ -133,6 +135,7 @@ static void redefine(PhysdWorld *world, uint32_t index, const PhysdBodyDef *def,
         *world_body(world, index) = record;
     }
     body_place(world, index, def);
+    soft_follow(world, index, difference.sleeps && record.enabled);
     if (relocates || difference.redefined) {
         joints_follow_body(world, index, difference.displaced);
     }
@@ -172,12 +175,8 @@ static bool has_same_colliders(const Compound *compound, const PhysdBodyDef *def
              compound_hash(def->colliders, def->collider_count) == compound->hash));
 }
 
-static bool set(PhysdWorld *world, const void *arguments, PhysdError *error) {
-    const SetCall *call = arguments;
+static bool set_checked(PhysdWorld *world, const SetCall *call, PhysdError *error) {
     uint32_t index = call->id.index;
-    if (!body_check_id(world, call->id, error) || !body_check(world, call->def, index, error)) {
-        return false;
-    }
     uint32_t old = world_body(world, index)->compound;
     if (has_same_colliders(world_body_compound(world, index), call->def)) {
         if (!body_check_compound(call->def, world_body_compound(world, index), error)) {
@@ -204,6 +203,23 @@ static bool set(PhysdWorld *world, const void *arguments, PhysdError *error) {
     return fits;
 }
 
+static bool set(PhysdWorld *world, const void *arguments, PhysdError *error) {
+    const SetCall *call = arguments;
+    uint32_t index = call->id.index;
+    if (!body_check_id(world, call->id, error) || !body_check(world, call->def, index, error)) {
+        return false;
+    }
+    if (call->def->soft == NULL) {
+        return set_checked(world, call, error);
+    }
+    PhysdSoftDef soft = *call->def->soft;
+    if (!soft_prepare_change(world, index, call->def, error) || !set_checked(world, call, error)) {
+        return false;
+    }
+    soft_finish_change(world, index, &soft);
+    return true;
+}
+
 bool physd_body_set(PhysdWorld *world, PhysdBodyId id, const PhysdBodyDef *def, PhysdError *error) {
     return world_change(world, set, &(SetCall){id, def}, error);
 }
@@ -221,6 +237,7 @@ static bool remove_body(PhysdWorld *world, const void *arguments, PhysdError *er
     ignored_clear(world, id.index);
     joints_clear(world, id.index);
     movers_replace(world, id.index, NULL, 0);
+    softs_forget(world, id.index);
     body_drop_motion(world, id.index);
     names_clear(&world->escape, &world->state.body_names, id.index);
     asset_drop(world, world_body(world, id.index)->compound);

@@ -4,6 +4,7 @@
 #include "physics/contact/links.h"
 #include "physics/contact/manifolds.h"
 #include "physics/contact/pairs.h"
+#include "physics/soft/softs.h"
 
 // Contacts are kept until the bodies have drifted this share of their margin.
 #define RECYCLE_SHARE 0.25f
@@ -172,6 +173,10 @@ void pairs_collide(PhysdWorld *world) {
         prefetch_pairs(world, i);
         uint32_t index = state->awake_pairs.items[i];
         const Pair *pair = world_pair(world, index);
+        if (pair->soft) {
+            soft_pair_collide(world, index);
+            continue;
+        }
         Approach approach;
         approach_measure(&approach, world, pair);
         if (!keeps_contacts(world, pair, &approach)) {

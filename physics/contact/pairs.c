@@ -81,6 +81,7 @@ static void attach(PhysdWorld *world, uint32_t index, uint32_t a, uint32_t b) {
     pair->motions[1] = world_body(world, pair->bodies[1])->motion;
     pair->stale = true;
     pair->sensing = bodies_can_sense(world, a, b);
+    pair->soft = world_body(world, a)->soft > 0 || world_body(world, b)->soft > 0;
     link_edges(world, index);
     set_awake(world, index, has_awake_end(world, pair));
 }

@@ -19,6 +19,7 @@ typedef struct Pair {
     uint32_t next_edge[2], previous_edge[2];
     bool stale;      // nothing above that was measured can be trusted
     bool sensing;    // a trigger or a collider that cannot collide is involved
+    bool soft;       // an end is: its one Contact only sums up what physics/soft has found and solved
     uint8_t meeting; // PairMeeting bits, as of the last tick
 } Pair;
 

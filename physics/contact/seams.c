@@ -24,8 +24,9 @@ static void list_footings(PhysdWorld *world, uint32_t body) {
         uint32_t end = edge_end(edge);
         uint32_t ground = edge_other_body(world, edge);
         uint32_t index = edge_pair(world, edge)->first_contact;
-        if (index == NONE || (world_body(world, ground)->type == PHYSD_DYNAMIC &&
-                              world_body_compound(world, ground)->piece_count == 1)) {
+        if (index == NONE || edge_pair(world, edge)->soft ||
+            (world_body(world, ground)->type == PHYSD_DYNAMIC &&
+             world_body_compound(world, ground)->piece_count == 1)) {
             continue;
         }
         for (uint32_t ordinal = 0; index != NONE; index = world_contact(world, index)->next) {

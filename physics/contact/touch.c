@@ -3,6 +3,7 @@
 #include "physics/contact/filter.h"
 #include "physics/contact/pairs.h"
 #include "physics/contact/pieces.h"
+#include "physics/soft/softs.h"
 #include "physics/world/events.h"
 
 typedef struct Sensing {
@@ -121,7 +122,9 @@ void pairs_report(PhysdWorld *world) {
     const Scratch *scratch = &world->scratch;
     for (uint32_t i = 0; i < scratch->sensing_pairs.count; i++) {
         Pair *pair = world_pair(world, scratch->sensing_pairs.items[i]);
-        pair_set_meeting(world, pair, sense(world, pair) | pressing(world, pair));
+        pair_set_meeting(world, pair,
+                         (pair->soft ? soft_pair_sense(world, pair) : sense(world, pair)) |
+                             pressing(world, pair));
     }
     for (uint32_t i = 0; i < scratch->changed_pairs.count; i++) {
         Pair *pair = world_pair(world, scratch->changed_pairs.items[i]);

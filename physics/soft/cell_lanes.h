@@ -100,7 +100,8 @@ LANES_INLINE void cell_load(CellLanes *cell, Stuff *stuff, SoftCell *cells, floa
     EACH_CORNER(i, 4) {
         Vec3s g = i == 0 ? vec3s_opposing(cell->gradients) : cell->gradients[i - 1];
         Symmetrics outer = {g.x * g.x, g.x * g.y, g.x * g.z, g.y * g.y, g.y * g.z, g.z * g.z};
-        response = symmetrics_add_scaled(response, outer, speeds_gather(stuff, &cell->batch, i).at[3] * volume);
+        response =
+            symmetrics_add_scaled(response, outer, speeds_gather(stuff, &cell->batch, i).at[3] * volume);
     }
     Floats to_pressure = symmetrics_trace(response);
     Floats unit = lanes_inverse_or_zero(to_pressure);

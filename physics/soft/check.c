@@ -34,16 +34,17 @@ PhysdSoftSettings soft_settings_default(void) {
                                .fem_tolerance = 1e-5f};
 }
 
-#define CHECK(record, field, low, high) error_check_range(error, #record "." #field, (record)->field, low, high)
+#define CHECK(record, field, low, high) \
+    error_check_range(error, #record "." #field, (record)->field, low, high)
 
 bool soft_check_settings(const PhysdSettings *settings, PhysdError *error) {
     const PhysdSoftSettings *soft = &settings->soft;
     return error_check_vector(error, "wind", point_from(settings->wind), PHYSD_MAX_WIND) &&
-           CHECK(soft, max_extra_substeps, 0, MAX_EXTRA_SUBSTEPS) && CHECK(soft, contact_stiffening, 0.1f, 20.0) &&
-           CHECK(soft, resweep_strain, 0.0, 100.0) && CHECK(soft, recovery_pace, 0.01f, 100.0) &&
-           CHECK(soft, tangle_detection, 0, 1) && CHECK(soft, overlap_constraints, 0, 1) &&
-           CHECK(soft, fem_max_dense_dofs, 0, 1e6) && CHECK(soft, fem_max_iterations, 1, 1000) &&
-           CHECK(soft, fem_tolerance, 1e-12f, 0.5);
+           CHECK(soft, max_extra_substeps, 0, MAX_EXTRA_SUBSTEPS) &&
+           CHECK(soft, contact_stiffening, 0.1f, 20.0) && CHECK(soft, resweep_strain, 0.0, 100.0) &&
+           CHECK(soft, recovery_pace, 0.01f, 100.0) && CHECK(soft, tangle_detection, 0, 1) &&
+           CHECK(soft, overlap_constraints, 0, 1) && CHECK(soft, fem_max_dense_dofs, 0, 1e6) &&
+           CHECK(soft, fem_max_iterations, 1, 1000) && CHECK(soft, fem_tolerance, 1e-12f, 0.5);
 }
 
 static bool check_build(const PhysdSoftDef *soft, PhysdError *error) {
@@ -84,17 +85,20 @@ bool soft_check_body(const PhysdWorld *world, const PhysdBodyDef *def, uint32_t 
         return true;
     }
     if (def->type != PHYSD_DYNAMIC) {
-        return error_set(error, PHYSD_INVALID, "type", "must be \"dynamic\" for a soft body; a pin holds one still");
+        return error_set(error, PHYSD_INVALID, "type",
+                         "must be \"dynamic\" for a soft body; a pin holds one still");
     }
     for (int axis = 0; axis < 3; axis++) {
         if (def->lock_translation[axis] || def->lock_rotation[axis]) {
-            return error_set(error, PHYSD_INVALID, def->lock_rotation[axis] ? "lock_rotation" : "lock_translation",
+            return error_set(error, PHYSD_INVALID,
+                             def->lock_rotation[axis] ? "lock_rotation" : "lock_translation",
                              "a soft body has no axes to lock; hold it with a pin or a joint");
         }
     }
     if (def->collider_count != 1 || def->colliders[0].trigger || !def->colliders[0].can_collide) {
-        return error_set(error, PHYSD_INVALID, "colliders",
-                         "a soft body is its own surface: it takes the material of one solid collider, and no other");
+        return error_set(
+            error, PHYSD_INVALID, "colliders",
+            "a soft body is its own surface: it takes the material of one solid collider, and no other");
     }
     return soft_check_def(def->soft, error);
 }

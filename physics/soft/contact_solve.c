@@ -69,8 +69,9 @@ void contacts_load(PhysdWorld *world) {
             for (uint32_t i = 0; i < contact->count; i++) {
                 contact->particles[i] += i < contact->own ? run->first : other_first;
             }
-            contact->rigid = rigid ? rigid_end_at(world, meeting->other, point_offset(run->origin, contact->point))
-                                   : (RigidEnd){.slot = NONE};
+            contact->rigid =
+                rigid ? rigid_end_at(world, meeting->other, point_offset(run->origin, contact->point))
+                      : (RigidEnd){.slot = NONE};
             contact_load(&world->scratch, contact);
         }
     }
@@ -79,7 +80,8 @@ void contacts_load(PhysdWorld *world) {
 static inline void contact_solve(const Scratch *scratch, SoftContact *contact) {
     Vec3 velocity = contact_velocity(scratch, contact);
     float speed = vec3_dot(velocity, contact->normal);
-    float impulse = float_max(contact->impulse + (contact->wanted_speed - speed) * contact->normal_mass, 0.0f);
+    float impulse =
+        float_max(contact->impulse + (contact->wanted_speed - speed) * contact->normal_mass, 0.0f);
     if (impulse == 0.0f && contact->impulse == 0.0f) {
         return;
     }
@@ -90,8 +92,9 @@ static inline void contact_solve(const Scratch *scratch, SoftContact *contact) {
     if (squared > grip * grip) {
         friction = vec3_scale(friction, contact->friction_kinetic * impulse / sqrtf(squared));
     }
-    contact_apply(scratch, contact,
-                  vec3_add_scaled(vec3_sub(friction, contact->friction), contact->normal, impulse - contact->impulse));
+    contact_apply(
+        scratch, contact,
+        vec3_add_scaled(vec3_sub(friction, contact->friction), contact->normal, impulse - contact->impulse));
     contact->total_impulse += impulse - contact->impulse;
     contact->impulse = impulse;
     contact->friction = friction;
@@ -105,8 +108,9 @@ void contacts_solve(PhysdWorld *world, float seconds, float elapsed, bool first)
         EACH_CONTACT(world, meeting, contact) {
             if (first) {
                 float separation = contact_separation(&world->scratch, contact, elapsed);
-                contact->wanted_speed = separation > 0.0f ? -separation * per_second
-                                                          : float_min(-separation * correction, settings->recovery_pace);
+                contact->wanted_speed = separation > 0.0f
+                                            ? -separation * per_second
+                                            : float_min(-separation * correction, settings->recovery_pace);
                 contact->impulse = 0.0f;
                 contact->friction = vec3_splat(0.0f);
             }

@@ -10,7 +10,8 @@ static SoftElement *element_at(const RawArray *elements, size_t size, uint32_t i
 }
 
 // First fit, so that colouring sorted elements again changes nothing.
-static void color_greedily(PhysdWorld *world, const RawArray *elements, size_t size, uint32_t particle_count) {
+static void color_greedily(PhysdWorld *world, const RawArray *elements, size_t size,
+                           uint32_t particle_count) {
     uint64_t *taken = array_resize(world, world->scratch.soft.keys, particle_count);
     for (uint32_t i = 0; i < elements->count; i++) {
         element_at(elements, size, i)->color = NONE;
@@ -33,7 +34,8 @@ static void color_greedily(PhysdWorld *world, const RawArray *elements, size_t s
     }
 }
 
-static void color_and_sort(PhysdWorld *world, const RawArray *elements, size_t size, uint32_t particle_count) {
+static void color_and_sort(PhysdWorld *world, const RawArray *elements, size_t size,
+                           uint32_t particle_count) {
     SoftScratch *scratch = &world->scratch.soft;
     if (elements->count == 0) {
         return;
@@ -58,13 +60,15 @@ static Vec3 rest_of(const Soft *soft, const SoftElement *element, int corner) {
 static void cell_derive(const Soft *soft, SoftCell *cell) {
     Point spans[3];
     for (int i = 0; i < 3; i++) {
-        spans[i] = point_sub(point_from(rest_of(soft, &cell->element, i + 1)), point_from(rest_of(soft, &cell->element, 0)));
+        spans[i] = point_sub(point_from(rest_of(soft, &cell->element, i + 1)),
+                             point_from(rest_of(soft, &cell->element, 0)));
     }
     double determinant = point_dot(point_cross(spans[0], spans[1]), spans[2]);
     double scale = determinant > 1e-20 ? 1.0 / determinant : 0.0;
     cell->volume = (float)(double_max(determinant, 0.0) / 6.0);
     for (int i = 0; i < 3; i++) {
-        cell->gradients[i] = vec3_from(point_scale(point_cross(spans[(i + 1) % 3], spans[(i + 2) % 3]), scale));
+        cell->gradients[i] =
+            vec3_from(point_scale(point_cross(spans[(i + 1) % 3], spans[(i + 2) % 3]), scale));
     }
 }
 
@@ -75,7 +79,8 @@ static void elements_derive(Soft *soft) {
     }
     for (uint32_t i = 0; i < soft->edges.count; i++) {
         SoftEdge *edge = &soft->edges.items[i];
-        edge->length = vec3_length(vec3_sub(rest_of(soft, &edge->element, 1), rest_of(soft, &edge->element, 0)));
+        edge->length =
+            vec3_length(vec3_sub(rest_of(soft, &edge->element, 1), rest_of(soft, &edge->element, 0)));
         soft->has_seams |= edge->seam != 0;
     }
     for (uint32_t i = 0; i < soft->folds.count; i++) {
@@ -106,7 +111,8 @@ static void mass_derive(Soft *soft) {
         double weight = soft->particles.items[i].share;
         share += weight;
         center = point_add_scaled(center, rest, weight);
-        squares = point_add_scaled(squares, (Point){rest.x * rest.x, rest.y * rest.y, rest.z * rest.z}, weight);
+        squares =
+            point_add_scaled(squares, (Point){rest.x * rest.x, rest.y * rest.y, rest.z * rest.z}, weight);
     }
     center = point_scale(center, 1.0 / share);
     Point own = {center.x * center.x, center.y * center.y, center.z * center.z};
@@ -135,7 +141,8 @@ void soft_fit_motion(PhysdWorld *world, Soft *soft) {
     for (uint32_t i = 0; i < soft->particles.count; i++) {
         const SoftParticle *particle = &soft->particles.items[i];
         extent = bounds_include(extent, particle->position);
-        agitation = float_max(vec3_length_squared(vec3_sub(particle->velocity, motion->now.velocity)), agitation);
+        agitation =
+            float_max(vec3_length_squared(vec3_sub(particle->velocity, motion->now.velocity)), agitation);
     }
     soft->agitation = sqrtf(agitation);
     soft->seen = motion->now;

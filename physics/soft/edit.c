@@ -19,10 +19,12 @@
 #define WORKING_BYTES_RATIO 4
 
 static bool check_mass(const Soft *soft, const PhysdBodyDef *def, PhysdError *error) {
-    double mass = def->mass > 0.0f ? def->mass : (double)physd_collider_material(def->colliders).density * soft->share;
+    double mass =
+        def->mass > 0.0f ? def->mass : (double)physd_collider_material(def->colliders).density * soft->share;
     return (mass >= MIN_SOFT_MASS && mass <= MAX_SOFT_MASS) ||
-           error_set(error, PHYSD_INVALID, "mass", "of a soft body must be from %g to %g kg, and this one weighs %g",
-                     MIN_SOFT_MASS, MAX_SOFT_MASS, mass);
+           error_set(error, PHYSD_INVALID, "mass",
+                     "of a soft body must be from %g to %g kg, and this one weighs %g", MIN_SOFT_MASS,
+                     MAX_SOFT_MASS, mass);
 }
 
 // Its particles stand as they would in a body at the origin.
@@ -115,8 +117,9 @@ void soft_follow(PhysdWorld *world, uint32_t body, bool asleep) {
         motion->now.velocity = motion->now.angular_velocity = vec3_splat(0.0f);
         soft_halt(soft);
     }
-    soft->facts.density = pinned > 0.0f ? pinned / soft->share
-                                        : physd_collider_material(world_body_compound(world, body)->colliders).density;
+    soft->facts.density = pinned > 0.0f
+                              ? pinned / soft->share
+                              : physd_collider_material(world_body_compound(world, body)->colliders).density;
     soft->mass = soft->facts.density * soft->share;
     soft_fit_motion(world, soft);
     soft_account(world, soft);
@@ -197,7 +200,8 @@ bool soft_prepare_change(PhysdWorld *world, uint32_t body, const PhysdBodyDef *d
         return false;
     }
     bool same = memcmp(&soft->def, def->soft, offsetof(PhysdSoftDef, collide_with)) == 0 &&
-                mesh_hash(&soft->def, world_body_compound(world, body)->colliders) == mesh_hash(def->soft, def->colliders);
+                mesh_hash(&soft->def, world_body_compound(world, body)->colliders) ==
+                    mesh_hash(def->soft, def->colliders);
     return same ? check_mass(soft, def, error) : softs_build(world, def, 1, error);
 }
 

@@ -9,7 +9,8 @@
 // One sweep cannot steady a stiffer one.
 #define STIFFNESS_LIMIT 1.0f
 
-#define EACH_CORNER(corner, count) _Pragma("GCC unroll 4") for (int corner = 0; (corner) < (count); (corner)++)
+#define EACH_CORNER(corner, count) \
+    _Pragma("GCC unroll 4") for (int corner = 0; (corner) < (count); (corner)++)
 
 // Elements of one colour. Lanes past `count` repeat the first element, on the spare particle.
 typedef struct Batch {
@@ -34,7 +35,8 @@ LANES_INLINE Vec3s positions_gather(const Stuff *stuff, const Batch *batch, int 
 
 // With the inverse mass last.
 LANES_INLINE Row speeds_gather(const Stuff *stuff, const Batch *batch, int corner) {
-    return lanes_gather(LANE_RECORDS(stuff->particles, batch->particles[corner]), offsetof(Particle, velocity));
+    return lanes_gather(LANE_RECORDS(stuff->particles, batch->particles[corner]),
+                        offsetof(Particle, velocity));
 }
 
 LANES_INLINE void speeds_push(const Stuff *stuff, const Batch *batch, int corner, Row speeds, Vec3s impulse) {

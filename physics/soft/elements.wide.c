@@ -34,12 +34,14 @@ static void batch_fill(Batch *batch, const SoftElement *element, uint32_t index,
 }
 
 // Appends lanes of `lanes_size` bytes, each starting with a Batch, for records that start with a SoftElement.
-static Batches batches_make(const ElementWork *work, const RawArray *elements, size_t size, size_t lanes_size) {
+static Batches batches_make(const ElementWork *work, const RawArray *elements, size_t size,
+                            size_t lanes_size) {
     SoftScratch *scratch = &work->world->scratch.soft;
     Batches batches = {.offset = scratch->element_lanes.count};
     for (uint32_t i = 0; i < elements->count; batches.count++) {
         size_t start = scratch->element_lanes.count;
-        Batch *batch = (Batch *)(array_resize(work->world, scratch->element_lanes, start + lanes_size) + start);
+        Batch *batch =
+            (Batch *)(array_resize(work->world, scratch->element_lanes, start + lanes_size) + start);
         const SoftElement *element = (const SoftElement *)((const char *)elements->items + i * size);
         uint32_t color = element->color;
         uint32_t lane = 0;
@@ -64,8 +66,8 @@ static void load_cells(const ElementWork *work, Stuff *stuff, float modulus) {
     float mu = modulus / (2.0f * (1.0f + poisson));
     float lambda = modulus * poisson / ((1.0f + poisson) * (1.0f - 2.0f * poisson));
     bool volumes = has_volume_cells(work);
-    Batches batches =
-        batches_make(work, &soft->cells.raw, sizeof(SoftCell), volumes ? sizeof(SpringLanes) : sizeof(CellLanes));
+    Batches batches = batches_make(work, &soft->cells.raw, sizeof(SoftCell),
+                                   volumes ? sizeof(SpringLanes) : sizeof(CellLanes));
     work->run->cells = batches;
     for (uint32_t i = 0; i < batches.count && !volumes; i++) {
         CellLanes *cell = (CellLanes *)lanes_of(work, batches) + i;
@@ -77,7 +79,8 @@ static void load_cells(const ElementWork *work, Stuff *stuff, float modulus) {
     for (uint32_t i = 0; i < batches.count && volumes; i++) {
         SpringLanes *cell = (SpringLanes *)lanes_of(work, batches) + i;
         Floats volume =
-            lanes_gather(LANE_RECORDS(soft->cells.items, cell->batch.elements), offsetof(SoftCell, volume)).at[0];
+            lanes_gather(LANE_RECORDS(soft->cells.items, cell->batch.elements), offsetof(SoftCell, volume))
+                .at[0];
         cell->rest = lanes_inverse_or_zero(6.0f * volume);
         cell->stiffness = volume * (lambda + (2.0f / 3.0f) * mu);
     }
@@ -90,7 +93,8 @@ static void load_edges(const ElementWork *work, float scale) {
     work->run->edges = batches_make(work, &edges, sizeof(SoftEdge), sizeof(SpringLanes));
     SpringLanes *lanes = lanes_of(work, work->run->edges);
     for (SpringLanes *edge = lanes; edge < lanes + work->run->edges.count; edge++) {
-        Row row = lanes_gather(LANE_RECORDS(soft->edges.items, edge->batch.elements), offsetof(SoftEdge, seam));
+        Row row =
+            lanes_gather(LANE_RECORDS(soft->edges.items, edge->batch.elements), offsetof(SoftEdge, seam));
         Mask springs = ((Mask)row.at[0] != 0) | -(int32_t)all;
         Floats length = lanes_max(row.at[3], lanes_splat(SHORTEST_EDGE * soft->facts.spacing));
         edge->plastic = row.at[2];
@@ -158,7 +162,8 @@ static void sweep(const ElementWork *work, const Stuff *stuff) {
 }
 
 static float creep_over(const Soft *soft, float seconds) {
-    return soft->def.plastic_yield > 0.0f ? 1.0f - decay_over(soft->def.plastic_creep, seconds).remaining : 0.0f;
+    return soft->def.plastic_yield > 0.0f ? 1.0f - decay_over(soft->def.plastic_creep, seconds).remaining
+                                          : 0.0f;
 }
 
 static void store(const ElementWork *work, Stuff *stuff) {

@@ -14,7 +14,8 @@ typedef struct Transfer {
 
 typedef void ItemTransfer(const Transfer *transfer, void *item);
 
-static void transfer_array(const Transfer *transfer, RawArray *array, size_t size, ItemTransfer *transfer_item) {
+static void transfer_array(const Transfer *transfer, RawArray *array, size_t size,
+                           ItemTransfer *transfer_item) {
     uint32_t count = codec_count(transfer->codec, array->count);
     array->count = transfer->world != NULL ? 0 : count;
     for (uint32_t i = 0; i < count && !transfer->codec->failed; i++) {
@@ -39,7 +40,8 @@ static void particle_indices(const Transfer *transfer, uint32_t *items, size_t c
 static void particle(const Transfer *transfer, void *item) {
     SoftParticle *record = item;
     codec_floats(transfer->codec, record, sizeof *record);
-    codec_require(transfer->codec, record->share > 0.0f && vec3_within(record->position, 4.0f * MAX_PARTICLE_REACH) &&
+    codec_require(transfer->codec, record->share > 0.0f &&
+                                       vec3_within(record->position, 4.0f * MAX_PARTICLE_REACH) &&
                                        vec3_within(record->rest, MAX_PARTICLE_REACH) &&
                                        vec3_within(record->velocity, 4.0f * (float)PHYSD_MAX_SPEED));
 }

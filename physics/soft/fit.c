@@ -50,14 +50,16 @@ Bulk bulk_of(const Particle *particles, uint32_t count) {
     Symmetric inverse = inverse_moments(point_add_scaled(point_scale(x, per_mass), center, -center.x),
                                         point_add_scaled(point_scale(y, per_mass), center, -center.y),
                                         point_add_scaled(point_scale(z, per_mass), center, -center.z));
-    return (Bulk){vec3_from(center), vec3_from(velocity), symmetric_apply(&inverse, vec3_from(momentum)), inverse};
+    return (Bulk){vec3_from(center), vec3_from(velocity), symmetric_apply(&inverse, vec3_from(momentum)),
+                  inverse};
 }
 
 // Newton's method on the covariance, with a plain step down the slope where that is not yet a bowl.
 Quat bulk_rotation(const Soft *soft, const Particle *particles, Vec3 center, Quat guess) {
     Point columns[3] = {0};
     for (uint32_t i = 0; i < soft->particles.count; i++) {
-        Point arm = point_scale(point_from(vec3_sub(particles[i].position, center)), particles[i].mass / soft->mass);
+        Point arm =
+            point_scale(point_from(vec3_sub(particles[i].position, center)), particles[i].mass / soft->mass);
         Vec3 settled = vec3_sub(soft->particles.items[i].settled, soft->rest_center);
         columns[0] = point_add_scaled(columns[0], arm, settled.x);
         columns[1] = point_add_scaled(columns[1], arm, settled.y);

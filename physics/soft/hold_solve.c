@@ -86,7 +86,8 @@ void knots_solve(PhysdWorld *world, const SoftRun *run, float seconds, float ela
         RigidEnd end = knot->rigid;
         Vec3 error = vec3_sub(knot_follow(scratch, knot, elapsed, &end), particle->position);
         float rate = float_min(KNOT_CORRECTION / seconds, KNOT_SPEED / float_max(vec3_length(error), 1e-9f));
-        Vec3 change = vec3_add_scaled(vec3_sub(rigid_end_velocity(scratch, &end), particle->velocity), error, rate);
+        Vec3 change =
+            vec3_add_scaled(vec3_sub(rigid_end_velocity(scratch, &end), particle->velocity), error, rate);
         Vec3 impulse = knot_impulse(scratch, &end, particle->inverse_mass, change);
         particle->velocity = vec3_add_scaled(particle->velocity, impulse, particle->inverse_mass);
         rigid_end_recoil(scratch, &end, impulse);
@@ -100,7 +101,7 @@ void knots_store(PhysdWorld *world, const SoftRun *run) {
         holds[i].force = vec3_splat(0.0f);
     }
     EACH_IN_SPAN(SoftKnot, knot, world->scratch.soft.knots, run->knots) {
-        holds[knot->hold].force =
-            vec3_add_scaled(holds[knot->hold].force, knot->total_impulse, -(float)world->state.settings.tick_rate);
+        holds[knot->hold].force = vec3_add_scaled(holds[knot->hold].force, knot->total_impulse,
+                                                  -(float)world->state.settings.tick_rate);
     }
 }

@@ -24,7 +24,8 @@ void hold_tie(PhysdWorld *world, Soft *soft, uint32_t index) {
     for (uint32_t i = 0; i < selected->count; i++) {
         Point at = point_offset(world_body_pose(world, soft->body)->position,
                                 soft->particles.items[selected->items[i]].position);
-        *array_push(world, soft->ties) = (SoftTie){index, selected->items[i], vec3_from(pose_unapply(hold->seen, at))};
+        *array_push(world, soft->ties) =
+            (SoftTie){index, selected->items[i], vec3_from(pose_unapply(hold->seen, at))};
     }
 }
 
@@ -45,12 +46,14 @@ static bool check_target(const PhysdWorld *world, uint32_t body, Point target, P
                       PHYSD_MAX_SOFT_SIZE, distance));
 }
 
-static bool check_pin(const PhysdWorld *world, const Soft *soft, const PhysdSoftHold *pin, PhysdError *error) {
+static bool check_pin(const PhysdWorld *world, const Soft *soft, const PhysdSoftHold *pin,
+                      PhysdError *error) {
     if (memchr(pin->name, 0, sizeof pin->name) == NULL) {
         return error_set(error, PHYSD_INVALID, "name", "may have at most %d bytes", PHYSD_MAX_PIN_NAME_BYTES);
     }
     if (pin->name[0] != 0 && has_pin(soft, pin->name)) {
-        return error_set(error, PHYSD_DUPLICATE, "name", "the body already has a pin named \"%s\"", pin->name);
+        return error_set(error, PHYSD_DUPLICATE, "name", "the body already has a pin named \"%s\"",
+                         pin->name);
     }
     return !pin->has_target || check_target(world, soft->body, pin->target, error);
 }
@@ -60,7 +63,8 @@ static bool check_attachment(const PhysdWorld *world, const PhysdSoftHold *hold,
         return false;
     }
     if (world_soft(world, hold->body.index) != NULL) {
-        return error_set(error, PHYSD_INVALID, "target", "\"%s\" is soft; a joint holds two soft bodies together",
+        return error_set(error, PHYSD_INVALID, "target",
+                         "\"%s\" is soft; a joint holds two soft bodies together",
                          physd_body_name(world, hold->body));
     }
     return (hold->name[0] == 0 && !hold->has_target) ||
@@ -81,16 +85,19 @@ static bool add_hold(PhysdWorld *world, const void *arguments, PhysdError *error
         return false;
     }
     Soft *soft = world_soft(world, call->id.index);
-    if (!(hold_is_pin(&hold) ? check_pin(world, soft, &hold.def, error) : check_attachment(world, &hold.def, error))) {
+    if (!(hold_is_pin(&hold) ? check_pin(world, soft, &hold.def, error)
+                             : check_attachment(world, &hold.def, error))) {
         return false;
     }
     if (soft->holds.count >= PHYSD_MAX_SOFT_HOLDS) {
-        return error_set(error, PHYSD_LIMIT, "", "a soft body has at most %d pins and attachments", PHYSD_MAX_SOFT_HOLDS);
+        return error_set(error, PHYSD_LIMIT, "", "a soft body has at most %d pins and attachments",
+                         PHYSD_MAX_SOFT_HOLDS);
     }
     uint32_t selected = physd_soft_select(world, call->id, &hold.def.region, NULL, 0);
     if (selected == 0) {
         return error_set(error, PHYSD_INVALID, "region", "holds none of the body's particles%s",
-                         hold.def.region.in_world ? "" : "; its unit box runs from -0.5 to 0.5 along each axis");
+                         hold.def.region.in_world ? ""
+                                                  : "; its unit box runs from -0.5 to 0.5 along each axis");
     }
     if (!world_check_room(world, selected * (sizeof(SoftTie) + sizeof(SoftKnot)), error)) {
         return false;
@@ -154,7 +161,8 @@ static bool aim(PhysdWorld *world, const void *arguments, PhysdError *error) {
     }
     Soft *soft = world_soft(world, call->id.index);
     if (!hold_is_pin(&soft->holds.items[call->index])) {
-        return error_set(error, PHYSD_INVALID, "target", "only a pin has one; an attachment follows its body");
+        return error_set(error, PHYSD_INVALID, "target",
+                         "only a pin has one; an attachment follows its body");
     }
     soft_own_moving(world, soft);
     PhysdSoftHold *pin = &soft->holds.items[call->index].def;

@@ -1,8 +1,7 @@
 // Where a soft body's skin meets a rigid piece: at its points, and wherever the piece reaches between them.
-#include "physics/collide/gap.h"
-#include "physics/collide/pairs.h"
 #include "physics/contact/pieces.h"
 #include "physics/geometry/surface.h"
+#include "physics/soft/face.h"
 #include "physics/soft/skin.h"
 #include "physics/soft/tick.h"
 
@@ -14,9 +13,6 @@
 
 // An edge of a mesh that falls away by more than this sine is a ridge, which can reach between corners.
 #define RIDGE_SINE 0.3f
-
-// A closed skin is not pushed by what lies behind a face by more than this cosine.
-#define BEHIND_COSINE 0.2f
 
 // All in the piece's frame.
 typedef struct Meeting {
@@ -33,7 +29,8 @@ typedef struct Meeting {
 
 static SoftContact *add_contact(const Meeting *meeting, Vec3 on_skin, Vec3 normal, float separation) {
     SoftContact *contact = array_push(meeting->world, meeting->world->scratch.soft.contacts);
-    Vec3 local = vec3_from(point_sub(point_from(vec3_add_scaled(on_skin, normal, -meeting->radius)), meeting->origin));
+    Vec3 local =
+        vec3_from(point_sub(point_from(vec3_add_scaled(on_skin, normal, -meeting->radius)), meeting->origin));
     *contact = (SoftContact){.normal = quat_rotate(meeting->axes, normal),
                              .separation = separation,
                              .point = quat_rotate(meeting->axes, local),
@@ -63,33 +60,15 @@ static void meet_face(const Meeting *meeting, uint32_t face, const Convex *conve
     const uint32_t *at = meeting->skin.faces[face].corners;
     const Vec3 *points = meeting->skin.points;
     Vec3 corners[3] = {points[at[0]], points[at[1]], points[at[2]]};
-    Vec3 across = vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
-    Vec3 outward = vec3_normalize_or(across, vec3_splat(0.0f));
-    Convex shape = *convex;
-    Convex triangle = convex_triangle(corners, shape.origin);
-    shape.origin = (Point){0};
-    Gap gap;
-    float margin = meeting->reach + meeting->radius;
-    if (vec3_is_zero(outward) || !gap_find(&triangle, &shape, point_negate(triangle.origin), margin, &gap)) {
-        return;
-    }
-    if (meeting->skin.soft->facts.closed && vec3_dot(vec3_from(gap.normal), outward) < -BEHIND_COSINE) {
-        return;
-    }
-    Patch patch;
-    patch_start(&patch, vec3_from(gap.normal), (float)convex_pair_size(&triangle, &shape));
-    patch_from_gap(&triangle, &shape, &gap, margin, &patch);
-    Manifold manifold = {0};
-    if (patch.count > 0) {
-        patch_reduce(&patch, &manifold);
-    }
+    Manifold manifold =
+        face_collide(corners, convex, meeting->reach + meeting->radius, meeting->skin.soft->facts.closed);
     for (uint32_t i = 0; i < manifold.count; i++) {
         Vec3 on_face = vec3_from(point_offset(
             convex->origin, vec3_add_scaled(manifold.points[i], manifold.normal, -manifold.separations[i])));
         Vec3 shares = triangle_shares(on_face, corners[0], corners[1], corners[2]);
         if (vec3_largest(shares) <= CORNER_SHARE) {
-            SoftContact *contact =
-                add_contact(meeting, on_face, vec3_negate(manifold.normal), manifold.separations[i] - meeting->radius);
+            SoftContact *contact = add_contact(meeting, on_face, vec3_negate(manifold.normal),
+                                               manifold.separations[i] - meeting->radius);
             skin_weigh_face(&meeting->skin, face, shares, 1.0f, contact);
         }
     }
@@ -107,12 +86,14 @@ static bool may_reach_between(const Meeting *meeting, const uint32_t at[3]) {
         nearest_corner = float_min(nearest_corner, probe.separation);
         bound = float_max(bound, probe.separation + float_min(0.0f, float_min(next, last)));
     }
-    return bound < float_min(meeting->reach, nearest_corner - BETWEEN_SHARE * meeting->skin.soft->facts.spacing);
+    return bound <
+           float_min(meeting->reach, nearest_corner - BETWEEN_SHARE * meeting->skin.soft->facts.spacing);
 }
 
 static void meet_convex(const Meeting *meeting) {
     const Shape *shape = &meeting->piece->shape;
-    Bounds near = bounds_grow((Bounds){vec3_negate(shape->half), shape->half}, meeting->reach + meeting->radius);
+    Bounds near =
+        bounds_grow((Bounds){vec3_negate(shape->half), shape->half}, meeting->reach + meeting->radius);
     Convex convex = convex_at(shape, (Point){0});
     for (uint32_t face = 0; face < meeting->skin.face_count; face++) {
         if (!bounds_overlap(skin_face_bounds(&meeting->skin, face), near)) {
@@ -147,8 +128,11 @@ static void meet_ridge(const Meeting *meeting, Vec3 from, Vec3 to) {
     Vec3 run = vec3_sub(to, from);
     float half = 0.5f * vec3_length(run);
     Vec3 up = vec3_scale(run, (run.y < 0.0f ? -0.5f : 0.5f) / half);
-    Shape rod = {.kind = SHAPE_CAPSULE, .half = {0.0f, half, 0.0f}, .half_height = half,
-                 .inner_radius = meeting->radius, .outer_radius = half};
+    Shape rod = {.kind = SHAPE_CAPSULE,
+                 .half = {0.0f, half, 0.0f},
+                 .half_height = half,
+                 .inner_radius = meeting->radius,
+                 .outer_radius = half};
     Convex convex = convex_turned(&rod, quat_normalize((Quat){up.z, 0.0f, -up.x, 1.0f + up.y}));
     convex.origin = point_from(vec3_add_scaled(from, run, 0.5f));
     Bounds near = bounds_grow(bounds_include((Bounds){from, from}, to), meeting->reach + meeting->radius);
@@ -173,15 +157,16 @@ static void meet_surface(const Meeting *meeting) {
         }
     }
     IndexList triangles = index_list_start(world, &world->scratch.soft.items);
-    surface_overlap(surface, world->runtime.isa, bounds_grow(bounds, meeting->reach + meeting->radius), index_list_add,
-                    &triangles);
+    surface_overlap(surface, world->runtime.isa, bounds_grow(bounds, meeting->reach + meeting->radius),
+                    index_list_add, &triangles);
     array_sort(*triangles.indices, compare_indices);
     for (uint32_t i = 0; i < triangles.indices->count; i++) {
         Triangle triangle = surface_triangle(surface, triangles.indices->items[i]);
         for (int edge = 0; edge < 3; edge++) {
             Vec3 from = triangle.vertices[edge], to = triangle.vertices[(edge + 1) % 3];
             bool open = triangle.edge_sine[edge] == 0.0f && triangle.edge_cosine[edge] < 0.0f;
-            bool ridge = triangle.edge_sine[edge] > RIDGE_SINE || (triangle.edge_sine[edge] > 0.0f && triangle.edge_cosine[edge] < 0.0f);
+            bool ridge = triangle.edge_sine[edge] > RIDGE_SINE ||
+                         (triangle.edge_sine[edge] > 0.0f && triangle.edge_cosine[edge] < 0.0f);
             // Of the two triangles at an edge, the one that runs along it forward speaks for it.
             bool forward = from.x != to.x ? from.x < to.x : from.y != to.y ? from.y < to.y : from.z < to.z;
             if (open || (ridge && forward)) {
@@ -201,15 +186,19 @@ void contacts_with_piece(PhysdWorld *world, uint32_t body, uint32_t other, uint3
                        .piece_index = piece,
                        .radius = radius,
                        .reach = reach,
-                       .ball = {.kind = SHAPE_SPHERE, .half = vec3_splat(radius), .radius = radius,
-                                .inner_radius = radius, .outer_radius = radius}};
+                       .ball = {.kind = SHAPE_SPHERE,
+                                .half = vec3_splat(radius),
+                                .radius = radius,
+                                .inner_radius = radius,
+                                .outer_radius = radius}};
     Pose pose = piece_world_pose(meeting.piece, world_body_pose(world, other));
     Mat3 axes = mat3_from_quat(pose.rotation);
     meeting.axes = pose.rotation;
     meeting.origin = pose_unapply(pose, world_body_pose(world, body)->position);
     meeting.probes = array_resize(world, world->scratch.soft.probes, meeting.skin.point_count);
     for (uint32_t i = 0; i < meeting.skin.point_count; i++) {
-        meeting.skin.points[i] = vec3_from(point_offset(meeting.origin, mat3_apply_transposed(axes, meeting.skin.points[i])));
+        meeting.skin.points[i] =
+            vec3_from(point_offset(meeting.origin, mat3_apply_transposed(axes, meeting.skin.points[i])));
         meeting.probes[i].separation = INFINITY; // not yet measured
     }
     if (meeting.piece->shape.kind == SHAPE_SURFACE) {

@@ -90,13 +90,15 @@ static Bounds tree_of_faces(PhysdWorld *world, const Skin *skin, Bounds near, Tr
 static void add_contact(const Search *search, const Candidate *found, float reach) {
     const Soft *own = search->own.soft, *other = search->other.soft;
     float skins = own->facts.radius + other->facts.radius;
-    if (found->face == NONE || found->distance - skins >= reach || (found->distance < -skins && !search->recovers)) {
+    if (found->face == NONE || found->distance - skins >= reach ||
+        (found->distance < -skins && !search->recovers)) {
         return;
     }
     SoftContact *contact = array_push(search->world, search->world->scratch.soft.contacts);
-    *contact = (SoftContact){.normal = found->normal,
-                             .separation = found->distance - skins,
-                             .point = vec3_add_scaled(search->own.points[search->point], found->normal, -own->facts.radius)};
+    *contact = (SoftContact){
+        .normal = found->normal,
+        .separation = found->distance - skins,
+        .point = vec3_add_scaled(search->own.points[search->point], found->normal, -own->facts.radius)};
     contact_mix(contact, world_body_compound(search->world, own->body)->pieces,
                 world_body_compound(search->world, other->body)->pieces);
     skin_weigh_point(&search->own, search->point, 1.0f, contact);
@@ -112,10 +114,12 @@ static Search search_start(PhysdWorld *world, uint32_t body, uint32_t other, flo
                      .own = skin_of(world, own, !itself && soft_shows_carried(own), 0),
                      .other = skin_of(world, far, !itself && soft_shows_carried(far), 1),
                      .itself = itself,
-                     .recovers = far->facts.closed && (itself ? settings->tangle_detection : settings->overlap_constraints),
+                     .recovers = far->facts.closed &&
+                                 (itself ? settings->tangle_detection : settings->overlap_constraints),
                      .depth = reach + own->facts.radius + far->facts.radius};
     search.depth = search.recovers ? float_max(search.depth, far->facts.spacing) : search.depth;
-    Vec3 offset = vec3_from(point_sub(world_body_pose(world, other)->position, world_body_pose(world, body)->position));
+    Vec3 offset =
+        vec3_from(point_sub(world_body_pose(world, other)->position, world_body_pose(world, body)->position));
     for (uint32_t i = 0; i < search.other.point_count; i++) {
         search.other.points[i] = vec3_add(search.other.points[i], offset);
     }

@@ -17,7 +17,8 @@ static bool meeting_add(PhysdWorld *world, uint32_t body, uint32_t other, uint32
     if (scratch->contacts.count == first) {
         return false;
     }
-    Vec3 travel = vec3_sub(travel_of(world_body_motion(world, other)), travel_of(world_body_motion(world, body)));
+    Vec3 travel =
+        vec3_sub(travel_of(world_body_motion(world, other)), travel_of(world_body_motion(world, body)));
     float closing = 0.0f;
     for (uint32_t i = first; i < scratch->contacts.count; i++) {
         const SoftContact *contact = &scratch->contacts.items[i];
@@ -25,18 +26,20 @@ static bool meeting_add(PhysdWorld *world, uint32_t body, uint32_t other, uint32
         closing = approach > contact->separation ? float_max(approach, closing) : closing;
     }
     uint64_t unyielding = world_body(world, other)->type != PHYSD_DYNAMIC;
-    *array_push(world, scratch->meetings) = (SoftMeeting){.key = unyielding << 63 | (uint64_t)body << 32 | other,
-                                                          .body = body,
-                                                          .other = other,
-                                                          .pair = pair,
-                                                          .contacts = {first, scratch->contacts.count - first},
-                                                          .closing = closing};
+    *array_push(world, scratch->meetings) =
+        (SoftMeeting){.key = unyielding << 63 | (uint64_t)body << 32 | other,
+                      .body = body,
+                      .other = other,
+                      .pair = pair,
+                      .contacts = {first, scratch->contacts.count - first},
+                      .closing = closing};
     return true;
 }
 
 // Lists, in order, the pieces of a rigid body that may be within `reach` of a soft one.
 static const IndexArray *pieces_near(PhysdWorld *world, uint32_t body, uint32_t other, float reach) {
-    Pose soft_in_other = pose_relative(*world_body_pose(world, other), (Pose){world_body_pose(world, body)->position, QUAT_IDENTITY});
+    Pose soft_in_other = pose_relative(*world_body_pose(world, other),
+                                       (Pose){world_body_pose(world, body)->position, QUAT_IDENTITY});
     Bounds near = bounds_transform(bounds_grow(world_body_motion(world, body)->extent, reach), soft_in_other);
     IndexList pieces = index_list_start(world, &world->scratch.soft.pieces);
     compound_overlap(world_body_compound(world, other), world->runtime.isa, near, index_list_add, &pieces);
@@ -65,11 +68,13 @@ static bool meet(PhysdWorld *world, uint32_t body, uint32_t other, uint32_t pair
 
 void soft_pair_collide(PhysdWorld *world, uint32_t index) {
     const Pair *pair = world_pair(world, index);
-    const Motion *motions[2] = {world_body_motion(world, pair->bodies[0]), world_body_motion(world, pair->bodies[1])};
+    const Motion *motions[2] = {world_body_motion(world, pair->bodies[0]),
+                                world_body_motion(world, pair->bodies[1])};
     float reach = vec3_length(vec3_sub(travel_of(motions[0]), travel_of(motions[1])));
     for (int end = 0; end < 2; end++) {
         if (motions[end] != NULL) {
-            reach += world_soft(world, pair->bodies[end]) != NULL ? motions[end]->margin : motions[end]->turn_reach;
+            reach += world_soft(world, pair->bodies[end]) != NULL ? motions[end]->margin
+                                                                  : motions[end]->turn_reach;
         }
     }
     bool met = false;
@@ -84,13 +89,15 @@ void soft_pair_collide(PhysdWorld *world, uint32_t index) {
             motion_wake(world, pair->motions[end]);
         }
     }
-    *array_push(world, *(pair->sensing ? &world->scratch.sensing_pairs : &world->scratch.changed_pairs)) = index;
+    *array_push(world, *(pair->sensing ? &world->scratch.sensing_pairs : &world->scratch.changed_pairs)) =
+        index;
 }
 
 void soft_meet_itself(PhysdWorld *world, uint32_t body) {
     uint32_t first = world->scratch.soft.contacts.count;
     float reach = 2.0f * world_body_motion(world, body)->margin;
-    contacts_with_soft(world, body, body, float_min(reach, SELF_REACH * world_soft(world, body)->facts.spacing));
+    contacts_with_soft(world, body, body,
+                       float_min(reach, SELF_REACH * world_soft(world, body)->facts.spacing));
     meeting_add(world, body, body, NONE, first);
 }
 
@@ -111,7 +118,9 @@ uint8_t soft_pair_sense(PhysdWorld *world, const Pair *pair) {
     uint8_t meeting = 0;
     for (uint32_t i = 0; i < near->count && own->can_touch; i++) {
         const Piece *piece = &world_body_compound(world, other)->pieces[near->items[i]];
-        uint8_t meaning = piece->trigger ? MEETING_TRIGGER_0 << rigid : piece->can_collide ? 0 : MEETING_TOUCH;
+        uint8_t meaning = piece->trigger       ? MEETING_TRIGGER_0 << rigid
+                          : piece->can_collide ? 0
+                                               : MEETING_TOUCH;
         if ((meaning & ~meeting) != 0 && piece->can_touch && pieces_match(own, piece) &&
             skin_is_in(world, body, other, near->items[i])) {
             meeting |= meaning;
@@ -130,7 +139,8 @@ static void note_touches(PhysdWorld *world, const SoftMeeting *meeting, const So
         uint32_t body = i < contact->own ? meeting->body : meeting->other;
         uint64_t other = i < contact->own ? meeting->other : meeting->body;
         Soft *soft = world_soft(world, body);
-        *array_push(world, soft->touches) = other << 32 | (contact->particles[i] - body_run(world, body)->first);
+        *array_push(world, soft->touches) =
+            other << 32 | (contact->particles[i] - body_run(world, body)->first);
     }
 }
 
@@ -146,7 +156,8 @@ static void summarize(PhysdWorld *world, const SoftMeeting *meeting) {
     EACH_CONTACT(world, meeting, contact) {
         deepest = contact->separation < deepest->separation ? contact : deepest;
         impulse += contact->total_impulse;
-        normal = vec3_add_scaled(normal, contact->normal, end ? contact->total_impulse : -contact->total_impulse);
+        normal =
+            vec3_add_scaled(normal, contact->normal, end ? contact->total_impulse : -contact->total_impulse);
     }
     summary->normal = vec3_normalize_or(normal, vec3_scale(deepest->normal, end ? 1.0f : -1.0f));
     summary->nearest = float_min(summary->nearest, deepest->separation);
@@ -162,11 +173,13 @@ static void summarize(PhysdWorld *world, const SoftMeeting *meeting) {
             summary->approach_speed = float_max(summary->approach_speed, contact->approach_speed);
             note_touches(world, meeting, contact);
             for (int i = 0; i < MANIFOLD_POINTS; i++) {
-                points[i] = vec3_dot(contact->point, ways[i]) > vec3_dot(points[i], ways[i]) ? contact->point : points[i];
+                points[i] = vec3_dot(contact->point, ways[i]) > vec3_dot(points[i], ways[i]) ? contact->point
+                                                                                             : points[i];
             }
         }
     }
-    Vec3 offset = vec3_from(point_sub(body_run(world, meeting->body)->origin, world_body_center(world, pair->bodies[1])));
+    Vec3 offset = vec3_from(
+        point_sub(body_run(world, meeting->body)->origin, world_body_center(world, pair->bodies[1])));
     bool single = vec3_equal(points[0], points[2]) && vec3_equal(points[1], points[3]);
     summary->count = single ? 1 : MANIFOLD_POINTS;
     for (int i = 0; i < MANIFOLD_POINTS; i++) {

@@ -42,15 +42,18 @@ static void take_up(PhysdWorld *world, Soft *soft) {
     Bulk bulk = bulk_of(particles, soft->particles.count);
     motion_wake(world, world_body(world, soft->body)->motion);
     motion->now.velocity = bulk.velocity;
-    motion->now.angular_velocity = vec3_within(bulk.spin, PHYSD_MAX_SPIN) ? bulk.spin : motion->now.angular_velocity;
+    motion->now.angular_velocity =
+        vec3_within(bulk.spin, PHYSD_MAX_SPIN) ? bulk.spin : motion->now.angular_velocity;
     soft_fit_motion(world, soft);
     soft_account(world, soft);
 }
 
-static bool check_gain(const PhysdWorld *world, const Soft *soft, const char *field, double gain, PhysdError *error) {
+static bool check_gain(const PhysdWorld *world, const Soft *soft, const char *field, double gain,
+                       PhysdError *error) {
     double speed = gain + soft->agitation + vec3_length(soft->seen.velocity);
     return speed <= PHYSD_MAX_SPEED ||
-           error_set(error, PHYSD_INVALID, field, "would take particles of \"%s\", of %g kg, past the limit of %g m/s",
+           error_set(error, PHYSD_INVALID, field,
+                     "would take particles of \"%s\", of %g kg, past the limit of %g m/s",
                      names_get(&world->state.body_names, soft->body), soft->mass, PHYSD_MAX_SPEED);
 }
 
@@ -68,7 +71,8 @@ static bool push_part(PhysdWorld *world, Soft *soft, const PhysdSoftPush *push, 
         return error_set(error, PHYSD_INVALID, "region", "holds none of the body's particles");
     }
     if (!check_gain(world, soft, "impulse", point_length(point_from(push->impulse)) / mass, error) ||
-        !check_gain(world, soft, "force", point_length(point_from(push->force)) * world_tick_seconds(world) / mass, error) ||
+        !check_gain(world, soft, "force",
+                    point_length(point_from(push->force)) * world_tick_seconds(world) / mass, error) ||
         (lasting && !(error_check_range(error, "ticks", push->ticks, 1, UINT32_MAX) &&
                       world_check_room(world, listed->count * sizeof(SoftLoad), error)))) {
         return false;
@@ -80,8 +84,8 @@ static bool push_part(PhysdWorld *world, Soft *soft, const PhysdSoftPush *push, 
         SoftParticle *particle = &soft->particles.items[index];
         particle->velocity = vec3_add_scaled(particle->velocity, push->impulse, per_mass);
         if (lasting && per_mass > 0.0f) {
-            *array_push(world, soft->loads) =
-                (SoftLoad){index, push->ticks, vec3_scale(push->force, per_mass * soft_particle_mass(soft, index))};
+            *array_push(world, soft->loads) = (SoftLoad){
+                index, push->ticks, vec3_scale(push->force, per_mass * soft_particle_mass(soft, index))};
         }
     }
     take_up(world, soft);
@@ -90,11 +94,15 @@ static bool push_part(PhysdWorld *world, Soft *soft, const PhysdSoftPush *push, 
 
 bool soft_push_at(PhysdWorld *world, uint32_t body, const PhysdPush *push, PhysdError *error) {
     if (!vec3_is_zero(push->torque) || !vec3_is_zero(push->angular_impulse)) {
-        return error_set(error, PHYSD_INVALID, "point",
-                         "a torque or an angular impulse turns a soft body as a whole; give it in a push with no point");
+        return error_set(
+            error, PHYSD_INVALID, "point",
+            "a torque or an angular impulse turns a soft body as a whole; give it in a push with no point");
     }
-    PhysdSoftPush part = {
-        .force = push->force, .impulse = push->impulse, .ticks = push->ticks, .at_point = true, .point = push->point};
+    PhysdSoftPush part = {.force = push->force,
+                          .impulse = push->impulse,
+                          .ticks = push->ticks,
+                          .at_point = true,
+                          .point = push->point};
     return push_part(world, world_soft(world, body), &part, error);
 }
 
@@ -108,7 +116,8 @@ static bool push_checked(PhysdWorld *world, const void *arguments, PhysdError *e
     const PhysdSoftPush *push = call->push;
     return soft_check_id(world, call->id, error) &&
            (world_body(world, call->id.index)->enabled ||
-            error_set(error, PHYSD_INVALID, "body", "\"%s\" is disabled; enable it first", physd_body_name(world, call->id))) &&
+            error_set(error, PHYSD_INVALID, "body", "\"%s\" is disabled; enable it first",
+                      physd_body_name(world, call->id))) &&
            physd_region_check(&push->region, error) &&
            error_check_vector(error, "point", push->point, PHYSD_MAX_COORDINATE) &&
            error_check_range(error, "radius", push->radius, 0.0, PHYSD_MAX_SIZE) &&
@@ -132,7 +141,8 @@ static bool blast_reaches(const PhysdWorld *world, const Blast *blast, const Sof
 bool softs_check_blast(const PhysdWorld *world, const Blast *blast, PhysdError *error) {
     for (uint32_t i = 0; i < world->state.softs.count; i++) {
         const Soft *soft = &world->state.softs.items[i];
-        if (blast_reaches(world, blast, soft) && !check_gain(world, soft, "impulse", fabsf(blast->impulse) / soft->mass, error)) {
+        if (blast_reaches(world, blast, soft) &&
+            !check_gain(world, soft, "impulse", fabsf(blast->impulse) / soft->mass, error)) {
             return false;
         }
     }
@@ -150,7 +160,8 @@ void softs_blast(PhysdWorld *world, const Blast *blast) {
         soft_own_moving(world, soft);
         for (uint32_t i = 0; i < soft->particles.count; i++) {
             SoftParticle *particle = &soft->particles.items[i];
-            Vec3 away = vec3_normalize_or(vec3_sub(particle->position, vec3_from(local)), vec3(0.0f, 1.0f, 0.0f));
+            Vec3 away =
+                vec3_normalize_or(vec3_sub(particle->position, vec3_from(local)), vec3(0.0f, 1.0f, 0.0f));
             float gain = blast->impulse * weight_of(soft, i, local, blast->radius) / soft->mass;
             particle->velocity = vec3_add_scaled(particle->velocity, away, gain);
         }

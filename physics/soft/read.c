@@ -115,7 +115,8 @@ static uint32_t count_inverted(const Soft *soft) {
         const uint32_t *at = soft->cells.items[i].element.particles;
         Vec3 spans[3];
         for (int corner = 0; corner < 3; corner++) {
-            spans[corner] = vec3_sub(soft->particles.items[at[corner + 1]].position, soft->particles.items[at[0]].position);
+            spans[corner] = vec3_sub(soft->particles.items[at[corner + 1]].position,
+                                     soft->particles.items[at[0]].position);
         }
         count += vec3_dot(vec3_cross(spans[0], spans[1]), spans[2]) < 0.0f;
     }

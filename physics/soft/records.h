@@ -103,8 +103,10 @@ typedef struct Soft {
     uint64_t shape_hash; // of what only edits change
     uint64_t hash;       // its part of the world's resting hash, awake or not
     size_t bytes;        // its part of the world's count
-    float mass, rest_volume;
-    Vec3 rest_center;
+    float share, mass, rest_volume;
+    float agitation; // the most that a particle's velocity differs from the mean, m/s
+    Vec3 rest_center, gyration;
+    bool has_seams;
     bool cage_cached; // its cage was copied, not made
 
     ARRAY(SoftParticle) particles;
@@ -115,7 +117,7 @@ typedef struct Soft {
     ARRAY(SoftVertex) carried_vertices;
     ARRAY(SoftFace) carried_faces;
     ARRAY(SoftHold) holds;
-    ARRAY(SoftTie) ties; // sorted by hold
+    ARRAY(SoftTie) ties; // sorted by hold, then by particle
     ARRAY(SoftLoad) loads;
     ARRAY(uint64_t) touches; // sorted: another body's index in the high half, and a particle that touched it
 } Soft;

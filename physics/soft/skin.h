@@ -14,13 +14,16 @@ typedef struct Skin {
 
 // `side` says which of the scratch's two arrays of points to use.
 static inline Skin skin_of(PhysdWorld *world, const Soft *soft, bool carried, int side) {
-    Skin skin = {soft, carried ? soft->carried_faces.items : soft->faces.items, NULL,
+    Skin skin = {soft,
+                 carried ? soft->carried_faces.items : soft->faces.items,
+                 NULL,
                  carried ? soft->carried_faces.count : soft->faces.count,
-                 carried ? soft->carried_vertices.count : soft->particles.count, carried};
+                 carried ? soft->carried_vertices.count : soft->particles.count,
+                 carried};
     skin.points = array_resize(world, world->scratch.soft.points[side], skin.point_count);
     for (uint32_t i = 0; i < skin.point_count; i++) {
-        skin.points[i] =
-            carried ? soft_vertex_position(soft, &soft->carried_vertices.items[i]) : soft->particles.items[i].position;
+        skin.points[i] = carried ? soft_vertex_position(soft, &soft->carried_vertices.items[i])
+                                 : soft->particles.items[i].position;
     }
     return skin;
 }
@@ -49,7 +52,8 @@ static inline void skin_weigh_point(const Skin *skin, uint32_t point, float sign
 }
 
 // A carried face may span several cells, so its nearest corner's stands for it.
-static inline void skin_weigh_face(const Skin *skin, uint32_t face, Vec3 shares, float sign, SoftContact *contact) {
+static inline void skin_weigh_face(const Skin *skin, uint32_t face, Vec3 shares, float sign,
+                                   SoftContact *contact) {
     const uint32_t *at = skin->faces[face].corners;
     if (skin->carried) {
         float most = vec3_largest(shares);
@@ -75,7 +79,8 @@ static inline Vec3 shares_mix(Vec3 shares, Vec3 a, Vec3 b, Vec3 c) {
 static inline Vec3 triangle_shares(Vec3 point, Vec3 a, Vec3 b, Vec3 c) {
     Vec3 arms[3] = {vec3_sub(a, point), vec3_sub(b, point), vec3_sub(c, point)};
     Vec3 normal = vec3_cross(vec3_sub(b, a), vec3_sub(c, a));
-    Vec3 areas = {vec3_dot(vec3_cross(arms[1], arms[2]), normal), vec3_dot(vec3_cross(arms[2], arms[0]), normal),
+    Vec3 areas = {vec3_dot(vec3_cross(arms[1], arms[2]), normal),
+                  vec3_dot(vec3_cross(arms[2], arms[0]), normal),
                   vec3_dot(vec3_cross(arms[0], arms[1]), normal)};
     float total = areas.x + areas.y + areas.z;
     if (vec3_smallest(areas) >= 0.0f && total > 1e-30f) {
@@ -85,11 +90,14 @@ static inline Vec3 triangle_shares(Vec3 point, Vec3 a, Vec3 b, Vec3 c) {
     float least = INFINITY;
     for (int i = 0; i < 3; i++) {
         Vec3 edge = vec3_sub(arms[(i + 1) % 3], arms[i]);
-        float t = float_clamp(-vec3_dot(arms[i], edge) / float_max(vec3_length_squared(edge), 1e-30f), 0.0f, 1.0f);
+        float t =
+            float_clamp(-vec3_dot(arms[i], edge) / float_max(vec3_length_squared(edge), 1e-30f), 0.0f, 1.0f);
         float squared = vec3_length_squared(vec3_add_scaled(arms[i], edge, t));
         if (squared < least) {
             least = squared;
-            best = i == 0 ? vec3(1.0f - t, t, 0.0f) : i == 1 ? vec3(0.0f, 1.0f - t, t) : vec3(t, 0.0f, 1.0f - t);
+            best = i == 0   ? vec3(1.0f - t, t, 0.0f)
+                   : i == 1 ? vec3(0.0f, 1.0f - t, t)
+                            : vec3(t, 0.0f, 1.0f - t);
         }
     }
     return best;

@@ -4,6 +4,12 @@
 
 #include "physics/world/world.h"
 
+// A body with a particle further than this from its origin, in m, has flown apart.
+#define MAX_PARTICLE_REACH 1e5f
+
+// A seam may have no length. Its strain is measured as if it had this share of the spacing.
+#define SHORTEST_EDGE 0.05f
+
 // NULL for a rigid body. Adding or removing a soft body moves the others.
 static inline Soft *world_soft(const PhysdWorld *world, uint32_t body) {
     uint32_t number = world_body(world, body)->soft;
@@ -30,6 +36,49 @@ void soft_commit(PhysdWorld *world, uint32_t body);
 // Makes a body like `body` of a piece whose arrays it takes over, with positions and `rest` still measured
 // as the parent's are. Returns its index, or NONE with the piece released. `name` may be NULL.
 uint32_t soft_split_off(PhysdWorld *world, uint32_t body, Soft *piece, const char *name, PhysdError *error);
+
+// For an edit that moved no particle: hashes the body again, and wakes it.
+void soft_note_edit(PhysdWorld *world, Soft *soft);
+
+// The steps of those.
+void soft_own_moving(PhysdWorld *world, Soft *soft);
+void soft_derive(PhysdWorld *world, Soft *soft);
+void soft_fit_motion(PhysdWorld *world, Soft *soft);
+void soft_hash_shape(Soft *soft);
+void soft_account(PhysdWorld *world, Soft *soft);
+void soft_halt(Soft *soft);
+
+// Bytes held. With `other`, only those that the two do not share.
+size_t soft_memory(const Soft *soft, const Soft *other);
+
+// What its faces enclose; 0 if they are open.
+float soft_volume(const Soft *soft, bool at_rest);
+
+static inline bool hold_is_pin(const SoftHold *hold) {
+    return hold->def.body.generation == 0;
+}
+static inline bool hold_is_attached(const PhysdWorld *world, const SoftHold *hold) {
+    return !hold_is_pin(hold) && world_body(world, hold->def.body.index)->enabled;
+}
+
+// Appends the ties of a hold, where its region's particles stand now.
+void hold_tie(PhysdWorld *world, Soft *soft, uint32_t index);
+
+// Releases the attachments to a rigid body.
+void holds_forget(PhysdWorld *world, uint32_t body);
+
+// The middle of the particles of the hold whose first tie this is. Moves `tie` on past its ties.
+Point soft_hold_center(const PhysdWorld *world, const Soft *soft, uint32_t *tie);
+
+// Contacts are made this far ahead of touching, in m.
+static inline float soft_margin(const Soft *soft) {
+    return float_min(0.02f, 0.2f * soft->facts.spacing);
+}
+
+// At 0.5 itself, nothing could change a cell's volume.
+static inline float soft_poisson(const Soft *soft) {
+    return float_min(soft->def.poisson, 0.495f);
+}
 
 // Lists a region's particles in the scratch's `soft.items`.
 void soft_select(PhysdWorld *world, const Soft *soft, const PhysdRegion *region);

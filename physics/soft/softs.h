@@ -13,7 +13,8 @@ void softs_stir(PhysdWorld *world);
 void wind_blow(PhysdWorld *world);
 void wind_calm(PhysdWorld *world);
 
-// Detect: finds the contacts of a pair with a soft end. If there are any, it gets one Contact to stand for them.
+// Detect: finds the contacts of a pair with a soft end. If there are any, it gets one Contact to stand for
+// them.
 void soft_pair_collide(PhysdWorld *world, uint32_t index);
 
 // Resolve: lists the awake soft bodies and their links, then tells their islands how many substeps they need.
@@ -47,14 +48,14 @@ bool softs_build(PhysdWorld *world, const PhysdBodyDef *defs, uint32_t count, Ph
 void softs_discard(PhysdWorld *world);
 
 // Gives a body that has just been placed the next of those built.
-void soft_install(PhysdWorld *world, uint32_t body);
+void soft_install(PhysdWorld *world, uint32_t body, bool asleep);
 
 // Before and after a soft body's definition is replaced. The first may refuse.
 bool soft_prepare_change(PhysdWorld *world, uint32_t body, const PhysdBodyDef *def, PhysdError *error);
 void soft_finish_change(PhysdWorld *world, uint32_t body, const PhysdSoftDef *def);
 
 // Carries the particles along with a change to the body's pose or velocities, and fits its Motion to them.
-void soft_follow(PhysdWorld *world, uint32_t body);
+void soft_follow(PhysdWorld *world, uint32_t body, bool asleep);
 
 // The body is about to go: so do its particles, or the attachments to it.
 void softs_forget(PhysdWorld *world, uint32_t body);
@@ -80,6 +81,6 @@ void softs_release(const RawArray *softs);
 size_t softs_memory(const State *state, const State *other);
 
 void softs_export(Codec *codec, const PhysdWorld *world);
-bool softs_import(PhysdWorld *world, Codec *codec);
+void softs_import(PhysdWorld *world, Codec *codec);
 
 #endif

@@ -7,8 +7,8 @@
 typedef struct SpringLanes {
     Batch batch;
     Floats rest, plastic;
-    Floats stiffness; // the energy is half of this times the squared strain
-    Floats viscosity; // the sweep's impulse for each unit of strain rate
+    Floats stiffness;   // the energy is half of this times the squared strain
+    Floats viscosity;   // the sweep's impulse for each unit of strain rate
     Vec3s gradients[3]; // of the strain, at every particle but the first
 } SpringLanes;
 
@@ -42,7 +42,8 @@ LANES_INLINE Mask spring_push(SpringLanes *spring, const Stuff *stuff, Floats st
     spring->viscosity = damper / (1.0f + damper * response);
     Floats impulse = stiffness * strain * -stuff->seconds;
     EACH_CORNER(i, corners) {
-        speeds_push(stuff, &spring->batch, i, speeds[i], vec3s_scale(spring_gradient(spring, i, corners), impulse));
+        speeds_push(stuff, &spring->batch, i, speeds[i],
+                    vec3s_scale(spring_gradient(spring, i, corners), impulse));
     }
     return (stiffness < spring->stiffness) & (response > 0.0f);
 }
@@ -57,13 +58,15 @@ LANES_INLINE void spring_sweep(const SpringLanes *spring, const Stuff *stuff, in
     }
     Floats impulse = -rate * spring->viscosity;
     EACH_CORNER(i, corners) {
-        speeds_push(stuff, &spring->batch, i, speeds[i], vec3s_scale(spring_gradient(spring, i, corners), impulse));
+        speeds_push(stuff, &spring->batch, i, speeds[i],
+                    vec3s_scale(spring_gradient(spring, i, corners), impulse));
     }
 }
 
 // `rest` is the inverse of the length.
 LANES_INLINE void edge_push(SpringLanes *edge, Stuff *stuff) {
-    Vec3s span = vec3s_sub(positions_gather(stuff, &edge->batch, 1), positions_gather(stuff, &edge->batch, 0));
+    Vec3s span =
+        vec3s_sub(positions_gather(stuff, &edge->batch, 1), positions_gather(stuff, &edge->batch, 0));
     Floats length = lanes_sqrt(vec3s_dot(span, span));
     Floats strain = length * edge->rest - 1.0f - edge->plastic;
     edge->gradients[0] = vec3s_scale(span, lanes_where(length > 1e-9f, edge->rest / length));
@@ -100,7 +103,8 @@ LANES_INLINE void fold_push(SpringLanes *fold, Stuff *stuff) {
     }
     Vec3s apart = vec3s_sub(normals[0], normals[1]);
     Floats size = lanes_sqrt(vec3s_dot(apart, apart));
-    Floats strain = lanes_select(vec3s_dot(normals[0], spans[2]) < 0.0f, -size, size) - fold->rest - fold->plastic;
+    Floats strain =
+        lanes_select(vec3s_dot(normals[0], spans[2]) < 0.0f, -size, size) - fold->rest - fold->plastic;
     if (stuff->creep > 0.0f) {
         spring_flow(fold, stuff, strain);
     }

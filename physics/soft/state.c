@@ -37,9 +37,7 @@ static void own(PhysdWorld *world, RawArray *array, size_t item_size) {
 
 #define OWN(array) own(world, &soft->array.raw, sizeof *soft->array.items);
 
-void soft_own_moving(PhysdWorld *world, Soft *soft) {
-    SOFT_MOVING_ARRAYS(OWN)
-}
+void soft_own_moving(PhysdWorld *world, Soft *soft){SOFT_MOVING_ARRAYS(OWN)}
 
 Soft *soft_own(PhysdWorld *world, uint32_t body) {
     Soft *soft = world_soft(world, body);

@@ -13,7 +13,8 @@ static ElementWork work_of(PhysdWorld *world, SoftRun *run, float seconds) {
 // 2 zeta / omega, for the slowest vibration along a bar of the body's length that is held at one end.
 static float damping_seconds(const Soft *soft) {
     float modulus = soft->cells.count > 0 ? soft->def.stiffness : soft_edge_stiffness(soft);
-    float area_density = soft->mass / (float)soft->particles.count / (soft->facts.spacing * soft->facts.spacing);
+    float area_density =
+        soft->mass / (float)soft->particles.count / (soft->facts.spacing * soft->facts.spacing);
     float wave_speed = sqrtf(modulus / (soft->cells.count > 0 ? soft->facts.density : area_density));
     float omega = 0.5f * (float)PI * wave_speed / vec3_largest(soft->def.size);
     return 2.0f * soft->def.damping / omega;
@@ -40,7 +41,8 @@ static void frame_publish(PhysdWorld *world, SoftRun *run) {
 static void frame_absorb(PhysdWorld *world, SoftRun *run) {
     const SolverBody *frame = &world->scratch.solver_bodies.items[run->slot];
     spread(run_particles(world, run), run_soft(world, run)->particles.count, run->center,
-           vec3_sub(frame->velocity, run->frame_velocity), vec3_sub(frame->angular_velocity, run->frame_spin));
+           vec3_sub(frame->velocity, run->frame_velocity),
+           vec3_sub(frame->angular_velocity, run->frame_spin));
     run->frame_velocity = frame->velocity;
     run->frame_spin = frame->angular_velocity;
 }
@@ -87,6 +89,9 @@ static void gains_load(PhysdWorld *world, const SoftRun *run, float seconds) {
 }
 
 void softs_load(PhysdWorld *world, const Group *group, const Substeps *substeps) {
+    if (!substeps->soft) {
+        return;
+    }
     SoftScratch *scratch = &world->scratch.soft;
     uint32_t index = (uint32_t)(group - world->scratch.groups.items);
     Span *runs = &scratch->group_runs;
@@ -151,6 +156,9 @@ static void constrain(PhysdWorld *world, float seconds, float elapsed, bool firs
 
 // Contacts come before the sweep as well as after it, so that it finds a resting body's forces in balance.
 void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) {
+    if (!substeps->soft) {
+        return;
+    }
     float seconds = substeps->seconds;
     float elapsed = seconds * (float)substep;
     float resweep_strain = world->state.settings.soft.resweep_strain;
@@ -177,6 +185,9 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
 }
 
 void softs_move(PhysdWorld *world, const Substeps *substeps) {
+    if (!substeps->soft) {
+        return;
+    }
     EACH_RUN(world, run) {
         if (run->jointed) {
             frame_absorb(world, run);
@@ -193,7 +204,8 @@ void softs_move(PhysdWorld *world, const Substeps *substeps) {
 static bool is_sound(const Particle *particles, uint32_t count) {
     bool sound = true;
     for (const Particle *particle = particles; particle < particles + count; particle++) {
-        sound &= vec3_within(particle->position, MAX_PARTICLE_REACH) & vec3_within(particle->velocity, PHYSD_MAX_SPEED);
+        sound &= vec3_within(particle->position, MAX_PARTICLE_REACH) &
+                 vec3_within(particle->velocity, PHYSD_MAX_SPEED);
     }
     return sound;
 }
@@ -224,6 +236,9 @@ static void run_store(PhysdWorld *world, SoftRun *run, const Substeps *substeps)
 }
 
 void softs_store(PhysdWorld *world, const Substeps *substeps) {
+    if (!substeps->soft) {
+        return;
+    }
     contacts_finish(world, world_tick_seconds(world));
     EACH_RUN(world, run) {
         run_store(world, run, substeps);

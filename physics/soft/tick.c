@@ -33,7 +33,8 @@ static bool stir_attachments(PhysdWorld *world, const Soft *soft) {
         const Motion *motion = world_body_motion(world, other);
         bool attached = hold_is_attached(world, hold);
         if (motion_is_asleep(world_motion(world, index)) &&
-            (attached ? (motion != NULL && motion->awake != NONE) || !pose_equal(&hold->seen, world_body_pose(world, other))
+            (attached ? (motion != NULL && motion->awake != NONE) ||
+                            !pose_equal(&hold->seen, world_body_pose(world, other))
                       : !vec3_is_zero(hold->force))) {
             motion_wake(world, index);
         }
@@ -118,8 +119,8 @@ void softs_link(PhysdWorld *world) {
 // Rises at once, and falls by one each time the hold runs out.
 static void ask_substeps(const PhysdWorld *world, SoftFacts *facts, float wanted) {
     const PhysdSettings *settings = &world->state.settings;
-    uint32_t extra =
-        (uint32_t)float_clamp(floorf(wanted) + 1.0f - (float)settings->substeps, 0.0f, (float)settings->soft.max_extra_substeps);
+    uint32_t extra = (uint32_t)float_clamp(floorf(wanted) + 1.0f - (float)settings->substeps, 0.0f,
+                                           (float)settings->soft.max_extra_substeps);
     if (extra > 0 && extra >= facts->extra_substeps) {
         facts->extra_substeps = extra;
         facts->extra_hold = EXTRA_HOLD_SECONDS;
@@ -137,7 +138,8 @@ void softs_mark_islands(PhysdWorld *world) {
     for (uint32_t i = 0; i < scratch->runs.count; i++) {
         uint32_t extra = run_soft(world, &scratch->runs.items[i])->facts.extra_substeps;
         uint32_t wanted =
-            settings->substeps + (extra < settings->soft.max_extra_substeps ? extra : settings->soft.max_extra_substeps);
+            settings->substeps +
+            (extra < settings->soft.max_extra_substeps ? extra : settings->soft.max_extra_substeps);
         Island *island = island_of(world, scratch->runs.items[i].body);
         island->soft_substeps = wanted > island->soft_substeps ? (uint8_t)wanted : island->soft_substeps;
         island->jointed = true; // its impulses cannot simply be repeated

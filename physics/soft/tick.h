@@ -16,14 +16,32 @@ static inline SoftRun *body_run(const PhysdWorld *world, uint32_t body) {
 }
 
 // Over the runs and the meetings of the group that is being solved.
-#define EACH_IN_SPAN(Type, item, array, span) \
+#define EACH_IN_SPAN(Type, item, array, span)                                 \
     for (Type *item = (span).count > 0 ? (array).items + (span).first : NULL; \
          (item) != NULL && (item) < (array).items + (span).first + (span).count; (item)++)
-#define EACH_RUN(world, run) EACH_IN_SPAN(SoftRun, run, (world)->scratch.soft.runs, (world)->scratch.soft.group_runs)
+#define EACH_RUN(world, run) \
+    EACH_IN_SPAN(SoftRun, run, (world)->scratch.soft.runs, (world)->scratch.soft.group_runs)
 #define EACH_MEETING(world, meeting) \
     EACH_IN_SPAN(SoftMeeting, meeting, (world)->scratch.soft.meetings, (world)->scratch.soft.group_meetings)
 #define EACH_CONTACT(world, meeting, contact) \
     EACH_IN_SPAN(SoftContact, contact, (world)->scratch.soft.contacts, (meeting)->contacts)
+
+// Gathers the items that a search visits.
+typedef struct IndexList {
+    PhysdWorld *world;
+    IndexArray *indices;
+} IndexList;
+
+static inline IndexList index_list_start(PhysdWorld *world, IndexArray *indices) {
+    indices->count = 0;
+    return (IndexList){world, indices};
+}
+
+static inline bool index_list_add(void *context, uint32_t item) {
+    const IndexList *list = context;
+    *array_push(list->world, *list->indices) = item;
+    return true;
+}
 
 // Detect. Both append to the scratch's contacts those that are less than `reach` apart.
 void contacts_with_piece(PhysdWorld *world, uint32_t body, uint32_t other, uint32_t piece, float reach);

@@ -39,7 +39,8 @@ void volume_hold(PhysdWorld *world, const SoftRun *run, float seconds) {
     Particle *particles = run_particles(world, run);
     uint32_t count = soft->particles.count;
     Float4 *gradients = (Float4 *)array_resize(world, world->scratch.soft.bytes, count * sizeof(Float4));
-    float error = volume_gradients(soft, particles, gradients) - 6.0f * soft->rest_volume * soft->def.inflation;
+    float error =
+        volume_gradients(soft, particles, gradients) - 6.0f * soft->rest_volume * soft->def.inflation;
     Float4 rates = {0}, responses = {0}, squares = {0};
     for (uint32_t i = 0; i < count; i++) {
         Float4 squared = gradients[i] * gradients[i];
@@ -53,8 +54,8 @@ void volume_hold(PhysdWorld *world, const SoftRun *run, float seconds) {
     float wanted = float_clamp(-VOLUME_CORRECTION * error / seconds, -fastest, fastest);
     float impulse = response > 0.0f ? (wanted - (rates[0] + rates[1] + rates[2])) / response : 0.0f;
     for (uint32_t i = 0; i < count; i++) {
-        particles[i].velocity =
-            vec3_add_scaled(particles[i].velocity, float4_vec3(gradients[i]), impulse * particles[i].inverse_mass);
+        particles[i].velocity = vec3_add_scaled(particles[i].velocity, float4_vec3(gradients[i]),
+                                                impulse * particles[i].inverse_mass);
     }
 }
 

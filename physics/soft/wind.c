@@ -35,7 +35,8 @@ void wind_blow(PhysdWorld *world) {
             Vec3 air = vec3_sub(world->state.settings.wind, motion->now.velocity);
             float area = frontal_area(motion, world_body_compound(world, motion->body), air);
             float drag = world_body(world, motion->body)->drag;
-            motion->force = vec3_add(motion->force, drag_force(world, air, drag * area, 1.0f / motion->inverse_mass));
+            motion->force =
+                vec3_add(motion->force, drag_force(world, air, drag * area, 1.0f / motion->inverse_mass));
         }
     }
 }
@@ -47,7 +48,8 @@ void wind_calm(PhysdWorld *world) {
     }
 }
 
-// A sheet is pressed along its normal by the air that crosses it. A closed body is dragged by its windward faces.
+// A sheet is pressed along its normal by the air that crosses it. A closed body is dragged by its windward
+// faces.
 void wind_load(PhysdWorld *world, const SoftRun *run, Vec3 *forces) {
     const Soft *soft = run_soft(world, run);
     const Particle *particles = run_particles(world, run);
@@ -59,9 +61,11 @@ void wind_load(PhysdWorld *world, const SoftRun *run, Vec3 *forces) {
         const Particle *a = &particles[at[0]], *b = &particles[at[1]], *c = &particles[at[2]];
         Vec3 across = vec3_cross(vec3_sub(b->position, a->position), vec3_sub(c->position, a->position));
         Vec3 normal = vec3_normalize_or(across, vec3_splat(0.0f));
-        Vec3 air = vec3_add_scaled(wind, vec3_add(vec3_add(a->velocity, b->velocity), c->velocity), -1.0f / 3.0f);
+        Vec3 air =
+            vec3_add_scaled(wind, vec3_add(vec3_add(a->velocity, b->velocity), c->velocity), -1.0f / 3.0f);
         float facing = -vec3_dot(vec3_normalize_or(air, normal), normal);
-        float shadow = 0.5f * vec3_length(across) * (soft->facts.closed ? float_max(facing, 0.0f) : fabsf(facing));
+        float shadow =
+            0.5f * vec3_length(across) * (soft->facts.closed ? float_max(facing, 0.0f) : fabsf(facing));
         // A particle has about six faces, and each of those three particles.
         float mass = (a->mass + b->mass + c->mass) / 6.0f;
         Vec3 force = drag_force(world, air, drag * shadow, soft->cells.count > 0 ? 4.0f * mass : mass);

@@ -24,6 +24,7 @@ typedef struct SoftRun {
     uint32_t group, slot; // in the rigid solver, where its frame stands in for it
     uint32_t first;       // of its particles in the scratch, which are followed by a spare one
     Point origin;
+    Vec3 center; // of mass
     Span knots;
     Batches cells, edges, folds;
     float damping_seconds; // the viscous stress is the elastic one of the strain gained in this time
@@ -60,6 +61,7 @@ typedef struct SoftContact {
     RigidEnd rigid;
     float level; // separation less the normal's part of the weighted sum
     float normal_mass, tangent_mass;
+    float wanted_speed;
     float approach_speed;
     float impulse; // in this substep
     Vec3 friction;
@@ -73,6 +75,7 @@ typedef struct SoftMeeting {
     uint32_t pair;        // NONE with itself
     uint32_t group;
     Span contacts;
+    float closing; // how far the fastest of those that will be hit closes in this tick
 } SoftMeeting;
 
 // One particle of an attachment.
@@ -103,11 +106,16 @@ typedef struct SoftShaping {
     IndexArray sets, marks, queue, grid, nodes, owners;
 } SoftShaping;
 
-#define SOFT_SHAPING_ARRAYS(X) X(soft.shaping.entries) X(soft.shaping.sums) X(soft.shaping.sets) X(soft.shaping.marks) X(soft.shaping.queue) X(soft.shaping.grid) X(soft.shaping.nodes) X(soft.shaping.owners)
+#define SOFT_SHAPING_ARRAYS(X)                                                            \
+    X(soft.shaping.entries)                                                               \
+    X(soft.shaping.sums)                                                                  \
+    X(soft.shaping.sets) X(soft.shaping.marks) X(soft.shaping.queue) X(soft.shaping.grid) \
+        X(soft.shaping.nodes) X(soft.shaping.owners)
 
 typedef struct SoftScratch {
     SoftShaping shaping;
     ARRAY(Soft) built;   // by an edit that may yet be refused
+    uint32_t installed;  // of those
     ARRAY(SoftRun) runs; // sorted by body
     IndexArray run_of;   // by soft
     Span group_runs, group_meetings;
@@ -128,12 +136,13 @@ typedef struct SoftScratch {
     ARRAY(char) bytes;
 } SoftScratch;
 
-#define SOFT_SCRATCH_ARRAYS(X)                                                                            \
-    SOFT_SHAPING_ARRAYS(X) \
-    X(soft.built)                                                                                         \
-    X(soft.runs) X(soft.run_of) X(soft.particles) X(soft.spare_particles) X(soft.element_lanes)           \
-        X(soft.meetings) X(soft.contacts) X(soft.knots) X(soft.links) X(soft.points[0]) X(soft.points[1]) \
-            X(soft.forces) X(soft.probes) X(soft.items) X(soft.pieces) X(soft.keys) X(soft.leaves)        \
-                X(soft.nodes) X(soft.bytes)
+#define SOFT_SCRATCH_ARRAYS(X)                                                                        \
+    SOFT_SHAPING_ARRAYS(X)                                                                            \
+    X(soft.built)                                                                                     \
+    X(soft.runs)                                                                                      \
+    X(soft.run_of)                                                                                    \
+    X(soft.particles) X(soft.spare_particles) X(soft.element_lanes) X(soft.meetings) X(soft.contacts) \
+        X(soft.knots) X(soft.links) X(soft.points[0]) X(soft.points[1]) X(soft.forces) X(soft.probes) \
+            X(soft.items) X(soft.pieces) X(soft.keys) X(soft.leaves) X(soft.nodes) X(soft.bytes)
 
 #endif

@@ -16,10 +16,12 @@ static void assign_islands(PhysdWorld *world) {
         if (island->link_count == 0 && world->state.settings.free_fall) {
             continue;
         }
-        uint32_t *group = &open[island->tier][island->jointed];
+        uint32_t alone = NONE;
+        uint32_t *group = island->soft_substeps > 0 ? &alone : &open[island->tier][island->jointed];
         if (*group == NONE || scratch->groups.items[*group].members.count >= GROUP_BODIES) {
             *group = scratch->groups.count;
-            *array_push(world, scratch->groups) = (Group){.tier = island->tier, .jointed = island->jointed};
+            *array_push(world, scratch->groups) = (Group){
+                .tier = island->tier, .jointed = island->jointed, .soft_substeps = island->soft_substeps};
         }
         island->group = *group;
         scratch->groups.items[*group].members.count += island->body_count;

@@ -1,5 +1,6 @@
 // Islands are found anew each tick, by union-find over what is awake.
 #include "physics/joints/movers.h"
+#include "physics/soft/softs.h"
 #include "physics/solver/solver.h"
 
 // Above this speed, in m/s, a body counts as flying about rather than as part of a structure.
@@ -92,6 +93,8 @@ void islands_build(PhysdWorld *world) {
     Scratch *scratch = &world->scratch;
     list_members(world);
     joints_link(world);
+    softs_link(world);
+    join_links(scratch->members.items, scratch->soft.links.items, scratch->soft.links.count);
     join_links(scratch->members.items, scratch->contact_links.items, scratch->contact_links.count);
     join_links(scratch->members.items, scratch->joint_links.items, scratch->joint_links.count);
     number_islands(world);
@@ -99,6 +102,8 @@ void islands_build(PhysdWorld *world) {
     weigh_links(scratch, scratch->joint_links.items, scratch->joint_links.count);
     joints_mark_islands(world);
     drives_mark_islands(world);
+    weigh_links(scratch, scratch->soft.links.items, scratch->soft.links.count);
+    softs_mark_islands(world);
     world->cost.islands = scratch->islands.count;
     world->cost.contacts = scratch->contact_links.count;
 }

@@ -3,6 +3,7 @@
 #include "physics/body/motion.h"
 #include "physics/joints/movers.h"
 
+#include "physics/soft/softs.h"
 #include "physics/solver/solver.h"
 
 static uint32_t add_slot(PhysdWorld *world) {
@@ -125,11 +126,14 @@ static void unpack_bodies(PhysdWorld *world, const Group *group, const uint32_t 
 static void group_solve(PhysdWorld *world, const Group *group) {
     Scratch *scratch = &world->scratch;
     uint32_t count = world->state.settings.substeps << group->tier;
+    count = count > group->soft_substeps ? count : group->soft_substeps;
     double per_second = world->state.settings.tick_rate * count;
-    Substeps substeps = {count, (float)(1.0 / per_second), (float)per_second, group->jointed};
+    Substeps substeps = {count, (float)(1.0 / per_second), (float)per_second, group->jointed,
+                         group->soft_substeps > 0};
     pack_bodies(world, group->members, substeps.seconds);
     plan_lanes(world, scratch->grouped_contact_links.items, group, LINK_CONTACT, &scratch->contact_plans);
     joints_plan(world, group);
+    softs_load(world, group, &substeps);
     drives_plan(world, group);
     while (scratch->solver_bodies.count % isa_lane_count(world->runtime.isa) != 0) {
         add_slot(world);

@@ -49,7 +49,8 @@ typedef struct Island {
     uint32_t ring;  // the first of its motions to fall asleep
     uint8_t tier;
     bool jointed;
-    bool restless; // it may not sleep yet
+    uint8_t soft_substeps; // the fewest that its soft bodies need; 0 if it has none
+    bool restless;         // it may not sleep yet
 } Island;
 
 // A range in an array that is sorted by group.
@@ -63,6 +64,7 @@ typedef struct Group {
     Span members, links[LINK_KINDS];
     uint8_t tier;
     bool jointed;
+    uint8_t soft_substeps; // an island with soft bodies has a group to itself
 } Group;
 
 // The solver moves these in and out of lanes by rows of four floats, so the order of fields matters.

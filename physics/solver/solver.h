@@ -39,7 +39,7 @@ void plan_fill_spare_lanes(LanePlan *plan, uint32_t lane_count);
 typedef struct Substeps {
     uint32_t count;
     float seconds, per_second;
-    bool jointed;
+    bool jointed, soft;
 } Substeps;
 
 // Gives the group's members their solver bodies and traits, from FIRST_BODY_SLOT on.

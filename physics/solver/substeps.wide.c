@@ -1,5 +1,6 @@
 // One group's tick, as a list of passes.
 #include "physics/joints/movers.h"
+#include "physics/soft/softs.h"
 #include "physics/solver/contact_passes.h"
 
 // A contact's spring rings once in this many substeps, and is damped far past critical. Any stiffer than
@@ -116,12 +117,15 @@ void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint3
     for (uint32_t substep = 0; substep < substeps->count; substep++) {
         accelerate(&lanes, substep);
         join(world, substeps, JOINTS_WARM_START);
+        softs_press(world, substeps, substep);
         join(world, substeps, JOINTS_PRESS);
         press(&lanes);
         move(&lanes);
+        softs_move(world, substeps);
         join(world, substeps, JOINTS_RELAX);
         relax(&lanes);
     }
     join(world, substeps, JOINTS_STORE);
     bounce_and_store(&lanes, world, pushed);
+    softs_store(world, substeps);
 }

@@ -1,6 +1,7 @@
 // Writing a world's exact state. Records are copied first, because the codec takes them as writable.
 #include "physics/body/sleep.h"
 #include "physics/joints/exact.h"
+#include "physics/soft/softs.h"
 #include "physics/world/exact.h"
 
 #include <stdlib.h>
@@ -75,6 +76,7 @@ static void write_world(Codec *codec, const PhysdWorld *world, ExactHeader heade
     const State *state = &world->state;
     exact_header(codec, &header);
     write_slots(codec, state);
+    softs_export(codec, world);
     joints_export(codec, world);
     write_motions(codec, world, islands);
     codec_count(codec, state->pairs.count - state->spare_pairs.count);

@@ -7,6 +7,7 @@
 #include "physics/contact/filter.h"
 #include "physics/contact/pairs.h"
 #include "physics/joints/exact.h"
+#include "physics/soft/softs.h"
 #include "physics/world/exact.h"
 #include "physics/world/trees.h"
 
@@ -63,6 +64,7 @@ static bool add_bodies(PhysdWorld *world, const Import *import, PhysdError *erro
         return false;
     }
     trees_update(world);
+    softs_import(world, import->codec);
     const Ignored *ignored = rebuilt->state.ignored.items;
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t entry = world_body(rebuilt, i)->first_ignored; entry != NONE;

@@ -1,5 +1,6 @@
 // Only records with no padding are hashed. Every supported machine is little-endian.
 #include "physics/world/hash.h"
+#include "physics/soft/softs.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -20,7 +21,9 @@ uint64_t body_definition_hash(const PhysdWorld *world, uint32_t body) {
         world_body_compound(world, body)->hash,
         {record->pinned_mass, record->gravity_scale, record->linear_damping, record->angular_damping},
         {record->type, record->locks, record->ccd, record->can_sleep, record->enabled}};
-    return hash_bytes(&definition, sizeof definition, name_hash(names_get(&world->state.body_names, body)));
+    uint64_t hash =
+        hash_bytes(&definition, sizeof definition, name_hash(names_get(&world->state.body_names, body)));
+    return record->drag > 0.0f ? hash_bytes(&record->drag, sizeof record->drag, hash) : hash;
 }
 
 static uint64_t motion_hash(const Motion *motion, bool asleep) {
@@ -46,6 +49,11 @@ static uint64_t settings_hash(const PhysdSettings *settings, uint64_t seed) {
     } fields = {settings->tick_rate, settings->seed,
                 settings->gravity,   settings->restitution_threshold,
                 settings->substeps,  {settings->sleep, settings->adaptive, settings->free_fall}};
+    PhysdSoftSettings usual = soft_settings_default();
+    if (!vec3_is_zero(settings->wind) ||
+        memcmp((const char *)&usual, (const char *)&settings->soft, sizeof usual) != 0) {
+        seed = hash_bytes(&settings->soft, sizeof usual, hash_bytes(&settings->wind, sizeof(Vec3), seed));
+    }
     return hash_bytes(&fields, sizeof fields, seed);
 }
 

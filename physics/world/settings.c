@@ -1,6 +1,7 @@
 // The settings of a world.
 #include "physics/base/error.h"
 #include "physics/body/sleep.h"
+#include "physics/soft/softs.h"
 
 PhysdSettings physd_settings_default(void) {
     return (PhysdSettings){.gravity = {0.0f, -9.81f, 0.0f},
@@ -9,7 +10,8 @@ PhysdSettings physd_settings_default(void) {
                            .substeps = 4,
                            .sleep = true,
                            .adaptive = true,
-                           .free_fall = true};
+                           .free_fall = true,
+                           .soft = soft_settings_default()};
 }
 
 PhysdSettings physd_world_settings(const PhysdWorld *world) {
@@ -23,12 +25,14 @@ static bool set_settings(PhysdWorld *world, const void *arguments, PhysdError *e
                            PHYSD_MAX_SPEED) ||
         !error_check_range(error, "tick_rate", settings->tick_rate, PHYSD_MIN_TICK_RATE,
                            PHYSD_MAX_TICK_RATE) ||
-        !error_check_range(error, "substeps", settings->substeps, 1, PHYSD_MAX_SUBSTEPS)) {
+        !error_check_range(error, "substeps", settings->substeps, 1, PHYSD_MAX_SUBSTEPS) ||
+        !soft_check_settings(settings, error)) {
         return false;
     }
     PhysdSettings old = world->state.settings;
     world->state.settings = *settings;
-    if (!vec3_equal(old.gravity, settings->gravity) || (old.sleep && !settings->sleep)) {
+    if (!vec3_equal(old.gravity, settings->gravity) || !vec3_equal(old.wind, settings->wind) ||
+        (old.sleep && !settings->sleep)) {
         motions_wake_all(world);
     }
     return true;

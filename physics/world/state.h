@@ -76,16 +76,18 @@ typedef struct State {
 #define FIXED_ARRAYS(X) X(fixed_tree.nodes) X(fixed_tree.places)
 
 // Written by ticks. Their sizes follow what can move, never what is fixed.
-#define MOVING_ARRAYS(X)                                                                               \
-    X(moving_tree.nodes)                                                                               \
-    X(moving_tree.places)                                                                              \
-    X(motions)                                                                                         \
-    X(spare_motions)                                                                                   \
-    X(awake_motions)                                                                                   \
-    X(searching_motions)                                                                               \
-    X(pushes) X(targets) X(pairs) X(spare_pairs) X(awake_pairs) X(contacts) X(spare_contacts) X(bonds) \
+#define MOVING_ARRAYS(X)                                                                     \
+    X(moving_tree.nodes)                                                                     \
+    X(moving_tree.places)                                                                    \
+    X(motions)                                                                               \
+    X(spare_motions)                                                                         \
+    X(awake_motions)                                                                         \
+    X(searching_motions)                                                                     \
+    X(pushes)                                                                                \
+    X(targets) X(pairs) X(spare_pairs) X(awake_pairs) X(contacts) X(spare_contacts) X(bonds) \
         X(stirring_joints) X(movers) X(spare_movers)
 
-#define STATE_ARRAYS(X) DEFINITION_ARRAYS(X) JOINT_ARRAYS(X) FIXED_ARRAYS(X) MOVING_ARRAYS(X) X(assets)
+#define STATE_ARRAYS(X) \
+    DEFINITION_ARRAYS(X) JOINT_ARRAYS(X) FIXED_ARRAYS(X) MOVING_ARRAYS(X) X(assets) X(softs)
 
 #endif

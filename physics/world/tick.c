@@ -4,6 +4,7 @@
 #include "physics/body/sleep.h"
 #include "physics/contact/pairs.h"
 #include "physics/joints/movers.h"
+#include "physics/soft/softs.h"
 #include "physics/solver/solver.h"
 
 // Gives the time since the last call to a stage.
@@ -18,7 +19,9 @@ static void input(PhysdWorld *world, uint64_t *time) {
     movers_gather(world);
     pushes_gather(world);
     targets_aim(world);
+    softs_stir(world);
     joints_spread_waking(world);
+    wind_blow(world);
     charge(world, time, PHYSD_STAGE_INPUT);
 }
 
@@ -44,12 +47,14 @@ static void resolve(PhysdWorld *world, uint64_t *time) {
     islands_choose_tiers(world);
     contacts_color(world);
     groups_build(world);
+    softs_group(world);
     charge(world, time, PHYSD_STAGE_ISLANDS);
     groups_solve(world);
     charge(world, time, PHYSD_STAGE_SOLVER);
     motions_sweep(world);
     charge(world, time, PHYSD_STAGE_CONTINUOUS);
     ISA_CHOOSE(motions_integrate, world->runtime.isa)(world);
+    softs_arrive(world);
     charge(world, time, PHYSD_STAGE_SOLVER);
 }
 
@@ -57,8 +62,10 @@ static void react(PhysdWorld *world, uint64_t *time) {
     targets_reach(world);
     pairs_report(world);
     islands_sleep(world);
+    softs_rest(world);
     joints_break(world);
     pushes_expire(world);
+    wind_calm(world);
     runaways_disable(world);
     world->state.tick++;
     charge(world, time, PHYSD_STAGE_REACT);
@@ -71,6 +78,7 @@ static bool run_tick(PhysdWorld *world, const void *arguments, PhysdError *error
     advance(world, &time);
     if (!detect(world, &time, error)) {
         pushes_clear_forces(world);
+        wind_calm(world);
         return false;
     }
     resolve(world, &time);

@@ -3,6 +3,7 @@
 
 #include "physics/base/error.h"
 #include "physics/body/assets.h"
+#include "physics/soft/softs.h"
 #include "physics/world/events.h"
 #include "physics/world/trees.h"
 
@@ -39,10 +40,13 @@ void physd_world_destroy(PhysdWorld *world) {
         return;
     }
     raw_array_release(&world->state.assets.raw, assets_release);
+    raw_array_release(&world->state.softs.raw, softs_release);
+    softs_discard(world);
 #define RELEASE(array) raw_array_release(&world->state.array.raw, NULL);
     STATE_ARRAYS(RELEASE)
 #define RELEASE_SCRATCH(array) raw_array_release(&world->scratch.array.raw, NULL);
     SCRATCH_ARRAYS(RELEASE_SCRATCH)
+    SOFT_SCRATCH_ARRAYS(RELEASE_SCRATCH)
     free(world);
 }
 
@@ -90,6 +94,7 @@ void world_own_fixed_tree(PhysdWorld *world) {
 
 static bool run_change(PhysdWorld *world, WorldChange *change, const void *arguments, PhysdError *error) {
     MOVING_ARRAYS(OWN)
+    softs_own(world);
     bool done = change(world, arguments, error);
     trees_update(world);
     events_deliver(world);
@@ -125,6 +130,8 @@ size_t physd_world_memory(const PhysdWorld *world, const PhysdWorld *other) {
     STATE_ARRAYS(COUNT)
 #define COUNT_SCRATCH(array) bytes += raw_array_bytes(&world->scratch.array.raw);
     SCRATCH_ARRAYS(COUNT_SCRATCH)
+    SOFT_SCRATCH_ARRAYS(COUNT_SCRATCH)
+    bytes += softs_memory(state, shared);
     return bytes;
 }
 

@@ -5,6 +5,8 @@
 #include "physd/base.h"
 #include "physd/collider.h"
 
+#define PHYSD_MAX_DRAG 100
+
 typedef enum PhysdBodyType {
     PHYSD_DYNAMIC,
     PHYSD_STATIC,

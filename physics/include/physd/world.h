@@ -8,6 +8,7 @@
 #define PHYSD_MAX_TICK_RATE 10000
 #define PHYSD_MAX_SUBSTEPS 64
 #define PHYSD_MAX_GRAVITY 1e6 // m/s^2 along an axis
+#define PHYSD_MAX_WIND 1e3    // m/s along an axis
 
 // Quality against cost, for all soft bodies. Every field takes four bytes, so that it has no padding.
 typedef struct PhysdSoftSettings {
