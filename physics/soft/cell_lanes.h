@@ -19,6 +19,7 @@ typedef struct CellLanes {
     Quats rotation;
     Symmetrics plastic;
     Floats shear, bulk; // 2 mu and lambda, times the volume and the substep
+    Floats answer; // the most strain rate that the impulse for a unit of strain gives
     Floats viscosity;   // the sweep's impulse is this times that stress of the strain rate
     Vec3s turned[3];    // the gradients, along world axes
 } CellLanes;
@@ -106,14 +107,13 @@ LANES_INLINE void cell_load(CellLanes *cell, Stuff *stuff, SoftCell *cells, floa
     Floats to_pressure = symmetrics_trace(response);
     Floats unit = lanes_inverse_or_zero(to_pressure);
     Floats to_shear = to_pressure * lanes_sqrt(symmetrics_squared(symmetrics_scale(response, unit)));
-    Floats stiffest = stiffest_for(stuff, to_pressure);
+    Floats stiffest = stiffest_for(stuff, to_pressure, CELL_LIMIT);
     Floats shear = 2.0f * lanes_min(lanes_splat(mu), stiffest / CAPPED_MODULUS_RATIO);
     Floats bulk = lanes_min(lanes_splat(lambda), stiffest - shear);
     stuff->capped |= (shear < 2.0f * mu) & (to_pressure > 0.0f);
-    Floats answer = (shear * to_shear + bulk * to_pressure) * stuff->seconds;
+    cell->answer = (shear * to_shear + bulk * to_pressure) * stuff->seconds;
     cell->shear = shear * volume * stuff->seconds;
     cell->bulk = bulk * volume * stuff->seconds;
-    cell->viscosity = stuff->viscous_seconds / (1.0f + stuff->viscous_seconds * answer);
 }
 
 // The change of shape past the yield sets. A change of volume never does, as in metals and clay.

@@ -7,7 +7,8 @@
 
 // The most that an element's stiffness, times its particles' inverse mass and the squared substep, may be.
 // One sweep cannot steady a stiffer one.
-#define STIFFNESS_LIMIT 1.0f
+#define CELL_LIMIT 1.5f
+#define SPRING_LIMIT 1.0f
 
 #define EACH_CORNER(corner, count) \
     _Pragma("GCC unroll 4") for (int corner = 0; (corner) < (count); (corner)++)
@@ -23,7 +24,8 @@ typedef struct Batch {
 // What a pass needs of the body's definition, and what it finds.
 typedef struct Stuff {
     Particle *particles;
-    float seconds, viscous_seconds;
+    float seconds;
+    float viscous_seconds; // for each way of the sweep
     float yield, creep, most_plastic; // `creep` is the share of the excess that sets in this pass
     Floats peak_squared;              // of the elastic strain
     Mask capped, flowed;
@@ -49,8 +51,8 @@ LANES_INLINE Vec3s vec3s_opposing(const Vec3s v[3]) {
 }
 
 // `response` is the acceleration of the strain for each unit of stress.
-LANES_INLINE Floats stiffest_for(const Stuff *stuff, Floats response) {
-    return STIFFNESS_LIMIT * lanes_inverse_or_zero(response * (stuff->seconds * stuff->seconds));
+LANES_INLINE Floats stiffest_for(const Stuff *stuff, Floats response, float limit) {
+    return limit * lanes_inverse_or_zero(response * (stuff->seconds * stuff->seconds));
 }
 
 LANES_INLINE void note_strain(Stuff *stuff, const Batch *batch, Floats squared) {

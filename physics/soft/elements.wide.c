@@ -9,6 +9,9 @@
 // In Pa: past the limit of any element, so that the settled shape is found at the same pace in all bodies.
 #define SETTLING_STIFFNESS 1e20f
 
+// Elements at the limit of stiffness need at least this many substeps of damping to stay steady.
+#define CAPPED_DAMPING 0.5f
+
 // Finite elements are surveyed once a tick, so their rotations have further to go.
 #define SURVEY_TURNS 3
 
@@ -86,6 +89,13 @@ static void load_cells(const ElementWork *work, Stuff *stuff, float modulus) {
     }
 }
 
+static void steady_cells(const ElementWork *work, const Stuff *stuff) {
+    for (uint32_t i = 0; i < work->run->cells.count && !has_volume_cells(work); i++) {
+        CellLanes *cell = (CellLanes *)lanes_of(work, work->run->cells) + i;
+        cell->viscosity = stuff->viscous_seconds / (1.0f + stuff->viscous_seconds * cell->answer);
+    }
+}
+
 static void load_edges(const ElementWork *work, float scale) {
     const Soft *soft = work->soft;
     bool all = soft->cells.count == 0 || has_volume_cells(work);
@@ -118,6 +128,10 @@ static void load_folds(const ElementWork *work, float modulus) {
 static void load(const ElementWork *work, Stuff *stuff) {
     float modulus = work->settling ? SETTLING_STIFFNESS : work->soft->def.stiffness;
     load_cells(work, stuff, modulus);
+    if (lanes_any(stuff->capped)) {
+        stuff->viscous_seconds = float_max(stuff->viscous_seconds, 0.5f * (1.0f + CAPPED_DAMPING) * work->seconds);
+    }
+    steady_cells(work, stuff);
     load_edges(work, modulus / work->soft->def.stiffness);
     load_folds(work, modulus);
 }
@@ -142,22 +156,25 @@ static void push(const ElementWork *work, Stuff *stuff) {
     }
 }
 
-static void sweep(const ElementWork *work, const Stuff *stuff) {
+// Counts through the cells' batches, then the folds' and the edges'.
+LANES_INLINE void sweep_batch(const ElementWork *work, const Stuff *stuff, uint32_t cell_count, uint32_t i) {
     const SoftRun *run = work->run;
-    bool volumes = has_volume_cells(work);
-    uint32_t cell_count = is_left_to_fem(work) ? 0 : run->cells.count;
-    for (uint32_t i = 0; i < cell_count; i++) {
-        if (volumes) {
-            spring_sweep((SpringLanes *)lanes_of(work, run->cells) + i, stuff, 4);
-        } else {
-            cell_sweep((CellLanes *)lanes_of(work, run->cells) + i, stuff);
-        }
+    if (i >= cell_count + run->folds.count) {
+        spring_sweep((SpringLanes *)lanes_of(work, run->edges) + (i - cell_count - run->folds.count), stuff, 2);
+    } else if (i >= cell_count || has_volume_cells(work)) {
+        spring_sweep(i < cell_count ? (SpringLanes *)lanes_of(work, run->cells) + i
+                                    : (SpringLanes *)lanes_of(work, run->folds) + (i - cell_count), stuff, 4);
+    } else {
+        cell_sweep((CellLanes *)lanes_of(work, run->cells) + i, stuff);
     }
-    for (uint32_t i = 0; i < run->folds.count; i++) {
-        spring_sweep((SpringLanes *)lanes_of(work, run->folds) + i, stuff, 4);
-    }
-    for (uint32_t i = 0; i < run->edges.count; i++) {
-        spring_sweep((SpringLanes *)lanes_of(work, run->edges) + i, stuff, 2);
+}
+
+// There and back, so that the sweep is symmetric. One way alone would feed energy to stiff bodies.
+static void sweep(const ElementWork *work, const Stuff *stuff) {
+    uint32_t cell_count = is_left_to_fem(work) ? 0 : work->run->cells.count;
+    uint32_t count = cell_count + work->run->folds.count + work->run->edges.count;
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        sweep_batch(work, stuff, cell_count, i < count ? i : 2 * count - 1 - i);
     }
 }
 
@@ -196,10 +213,12 @@ static void store(const ElementWork *work, Stuff *stuff) {
 void ISA_SYMBOL(elements_pass)(const ElementWork *work, ElementPass pass) {
     const PhysdSoftDef *def = &work->soft->def;
     SoftRun *run = work->run;
+    float least_damping = work->settling || run->capped ? CAPPED_DAMPING * work->seconds : 0.0f;
+    float damping_seconds = float_max(work->settling ? 0.0f : run->damping_seconds, least_damping);
     Stuff stuff = {.particles = work->particles,
                    .seconds = work->seconds,
-                   .viscous_seconds = work->seconds + (work->settling ? 0.0f : run->damping_seconds),
-                   .yield = def->plastic_yield,
+                   .viscous_seconds = 0.5f * (work->seconds + damping_seconds),
+.yield = def->plastic_yield,
                    .creep = work->settling ? 0.0f : creep_over(work->soft, work->seconds),
                    .most_plastic = def->plastic_max};
     switch (pass) {

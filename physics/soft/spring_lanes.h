@@ -37,7 +37,7 @@ LANES_INLINE Mask spring_push(SpringLanes *spring, const Stuff *stuff, Floats st
         speeds[i] = speeds_gather(stuff, &spring->batch, i);
         response += speeds[i].at[3] * vec3s_dot(gradient, gradient);
     }
-    Floats stiffness = lanes_min(spring->stiffness, stiffest_for(stuff, response));
+    Floats stiffness = lanes_min(spring->stiffness, stiffest_for(stuff, response, SPRING_LIMIT));
     Floats damper = stiffness * (stuff->seconds * stuff->viscous_seconds);
     spring->viscosity = damper / (1.0f + damper * response);
     Floats impulse = stiffness * strain * -stuff->seconds;

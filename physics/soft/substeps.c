@@ -6,18 +6,39 @@
 #include "physics/soft/fit.h"
 #include "physics/soft/tick.h"
 
+// How the damping ratio is shared between the two kinds of damping, in units of 1 / omega and of omega.
+#define VISCOUS_DAMPING 0.2f
+#define BULK_DAMPING 2.0f
+
+// A wave crosses about this many spacings in a substep when the elements are as stiff as they can be.
+#define WAVE_SPACINGS 1.0f
+
 static ElementWork work_of(PhysdWorld *world, SoftRun *run, float seconds) {
     return (ElementWork){world, run, run_soft(world, run), run_particles(world, run), seconds, false};
 }
 
-// 2 zeta / omega, for the slowest vibration along a bar of the body's length that is held at one end.
-static float damping_seconds(const Soft *soft) {
+// In rad/s: the slowest vibration along a bar of the body's length that is held at one end.
+static float slowest_vibration(const Soft *soft, float fastest_wave) {
     float modulus = soft->cells.count > 0 ? soft->def.stiffness : soft_edge_stiffness(soft);
-    float area_density =
-        soft->mass / (float)soft->particles.count / (soft->facts.spacing * soft->facts.spacing);
+    float area_density = soft->mass / (float)soft->particles.count / (soft->facts.spacing * soft->facts.spacing);
     float wave_speed = sqrtf(modulus / (soft->cells.count > 0 ? soft->facts.density : area_density));
-    float omega = 0.5f * (float)PI * wave_speed / vec3_largest(soft->def.size);
-    return 2.0f * soft->def.damping / omega;
+    return 0.5f * (float)PI * float_min(wave_speed, fastest_wave) / vec3_largest(soft->def.size);
+}
+
+// Rayleigh damping. The sweep's viscosity calms quick vibrations but cannot reach across a whole body, so a
+// closed one also loses some of whatever motion is not rigid. That keeps both of its momenta.
+static void calm(const ElementWork *work, const Bulk *bulk) {
+    const Soft *soft = work->soft;
+    if (!soft->facts.closed || soft_uses_fem(soft)) {
+        return;
+    }
+    float omega = slowest_vibration(soft, WAVE_SPACINGS * soft->facts.spacing / work->seconds);
+    float lost = 1.0f - decay_over(BULK_DAMPING * soft->def.damping * omega, world_tick_seconds(work->world)).remaining;
+    for (Particle *particle = work->particles; particle < work->particles + soft->particles.count; particle++) {
+        Vec3 rigid = vec3_add(bulk->velocity, vec3_cross(bulk->spin, vec3_sub(particle->position, bulk->center)));
+        particle->velocity = vec3_add_scaled(particle->velocity, vec3_sub(rigid, particle->velocity),
+                                             particle->inverse_mass > 0.0f ? lost : 0.0f);
+    }
 }
 
 // Adds a rigid field of velocities to the particles that are free.
@@ -110,7 +131,7 @@ void softs_load(PhysdWorld *world, const Group *group, const Substeps *substeps)
     EACH_RUN(world, run) {
         ElementWork work = work_of(world, run, substeps->seconds);
         particles_load(work.soft, work.particles);
-        run->damping_seconds = damping_seconds(work.soft);
+        run->damping_seconds = (soft_uses_fem(work.soft) || !work.soft->facts.closed ? 2.0f : VISCOUS_DAMPING) * work.soft->def.damping / slowest_vibration(work.soft, INFINITY);
         pins_load(world, run);
         frame_load(world, run);
         gains_load(world, run, substeps->seconds);
@@ -144,7 +165,6 @@ static void accelerate(PhysdWorld *world, SoftRun *run, float seconds) {
     damp_bulk(world, run, seconds);
     shape_match(world, run, seconds);
     elements_pass(&work, ELEMENTS_PUSH);
-    volume_hold(world, run, seconds);
 }
 
 static void constrain(PhysdWorld *world, float seconds, float elapsed, bool first) {
@@ -168,6 +188,13 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
         strained |= resweep_strain > 0.0f && run->peak_strain > resweep_strain;
     }
     constrain(world, seconds, elapsed, true);
+    bool pressed = false;
+    EACH_RUN(world, run) {
+        pressed |= volume_hold(world, run, seconds);
+    }
+    if (pressed) {
+        constrain(world, seconds, elapsed, false);
+    }
     for (int sweep = 0; sweep <= (int)strained; sweep++) {
         EACH_RUN(world, run) {
             ElementWork work = work_of(world, run, seconds);
@@ -228,6 +255,7 @@ static void run_store(PhysdWorld *world, SoftRun *run, const Substeps *substeps)
     knots_store(world, run);
     work.soft->facts.substeps = substeps->count;
     Bulk bulk = bulk_of(work.particles, work.soft->particles.count);
+    calm(&work, &bulk);
     Quat rotation = bulk_rotation(work.soft, work.particles, bulk.center, run->rotation);
     *frame = (SolverBody){.velocity = bulk.velocity,
                           .angular_velocity = bulk.spin,

@@ -67,8 +67,8 @@ void pins_load(PhysdWorld *world, const SoftRun *run);
 // How far a pin's particles have to go to reach its target. Moves `tie` on past its ties.
 Vec3 pin_way(const PhysdWorld *world, const Soft *soft, uint32_t *tie);
 
-// What acts on a body as a whole, in a substep.
-void volume_hold(PhysdWorld *world, const SoftRun *run, float seconds);
+// What acts on a body as a whole, in a substep. The first returns whether it did.
+bool volume_hold(PhysdWorld *world, const SoftRun *run, float seconds);
 void shape_match(PhysdWorld *world, SoftRun *run, float seconds);
 
 // Adds the air's drag, for the tick, to the scratch's forces.

@@ -31,10 +31,10 @@ static float volume_gradients(const Soft *soft, const Particle *particles, Float
 }
 
 // One even pressure, whatever it takes.
-void volume_hold(PhysdWorld *world, const SoftRun *run, float seconds) {
+bool volume_hold(PhysdWorld *world, const SoftRun *run, float seconds) {
     const Soft *soft = run_soft(world, run);
     if (!soft->def.preserve_volume || !soft->facts.closed) {
-        return;
+        return false;
     }
     Particle *particles = run_particles(world, run);
     uint32_t count = soft->particles.count;
@@ -57,6 +57,7 @@ void volume_hold(PhysdWorld *world, const SoftRun *run, float seconds) {
         particles[i].velocity = vec3_add_scaled(particles[i].velocity, float4_vec3(gradients[i]),
                                                 impulse * particles[i].inverse_mass);
     }
+    return true;
 }
 
 // A spring from each particle to its place in the best fit (Mueller and others, 2005), solved implicitly.
