@@ -5,7 +5,7 @@
 #include "physics/soft/skin.h"
 #include "physics/soft/tick.h"
 
-// A piece reaches between a face's corners if it may be nearer than they are by this share of the spacing.
+// A piece is flat under a face if it strays from one plane by less than this share of the spacing.
 #define BETWEEN_SHARE 0.005f
 
 // A place on a face that has more than this share of one corner is left to that corner.
@@ -75,19 +75,25 @@ static void meet_face(const Meeting *meeting, uint32_t face, const Convex *conve
 }
 
 // A convex piece lies wholly behind each corner's plane, so it is no nearer the face than any of those is.
+// If all three corners are over one plane of it, they speak for the face.
 static bool may_reach_between(const Meeting *meeting, const uint32_t at[3]) {
-    float nearest_corner = INFINITY;
-    float bound = -INFINITY;
+    float tolerance = BETWEEN_SHARE * meeting->skin.soft->facts.spacing;
     for (int i = 0; i < 3; i++) {
         SoftProbe probe = meeting->probes[at[i]];
-        Vec3 corner = meeting->skin.points[at[i]];
-        float next = vec3_dot(probe.normal, vec3_sub(meeting->skin.points[at[(i + 1) % 3]], corner));
-        float last = vec3_dot(probe.normal, vec3_sub(meeting->skin.points[at[(i + 2) % 3]], corner));
-        nearest_corner = float_min(nearest_corner, probe.separation);
-        bound = float_max(bound, probe.separation + float_min(0.0f, float_min(next, last)));
+        float nearest = probe.separation;
+        bool level = true;
+        for (int step = 1; step < 3; step++) {
+            uint32_t other = at[(i + step) % 3];
+            Vec3 span = vec3_sub(meeting->skin.points[other], meeting->skin.points[at[i]]);
+            float height = probe.separation + vec3_dot(probe.normal, span);
+            nearest = float_min(nearest, height);
+            level &= meeting->probes[other].separation < height + tolerance;
+        }
+        if (level || nearest >= meeting->reach) {
+            return false;
+        }
     }
-    return bound <
-           float_min(meeting->reach, nearest_corner - BETWEEN_SHARE * meeting->skin.soft->facts.spacing);
+    return true;
 }
 
 static void meet_convex(const Meeting *meeting) {

@@ -226,7 +226,9 @@ static void run_arrive(PhysdWorld *world, SoftRun *run) {
     }
     facts->peak_strain = run->peak_strain;
     facts->extra_hold = float_max(facts->extra_hold - seconds, 0.0f);
-    if (facts->extra_hold == 0.0f && facts->extra_substeps > 0) {
+    // A change of substeps would nudge a body that is on its way to sleep.
+    bool dozing = world_body_motion(world, run->body)->rest_seconds > 0.0f;
+    if (facts->extra_hold == 0.0f && facts->extra_substeps > 0 && !dozing) {
         facts->extra_substeps--;
     }
     if (run->capped) {

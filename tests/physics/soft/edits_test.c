@@ -1,4 +1,5 @@
 // Random edits of soft bodies: copies, exact states and instruction sets must all go on alike.
+#include "physd/observe.h"
 #include "tests/physics/random.h"
 #include "tests/physics/soft/jellies.h"
 
