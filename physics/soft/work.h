@@ -136,13 +136,26 @@ typedef struct SoftScratch {
     ARRAY(char) bytes;
 } SoftScratch;
 
-#define SOFT_SCRATCH_ARRAYS(X)                                                                        \
-    SOFT_SHAPING_ARRAYS(X)                                                                            \
-    X(soft.built)                                                                                     \
-    X(soft.runs)                                                                                      \
-    X(soft.run_of)                                                                                    \
-    X(soft.particles) X(soft.spare_particles) X(soft.element_lanes) X(soft.meetings) X(soft.contacts) \
-        X(soft.knots) X(soft.links) X(soft.points[0]) X(soft.points[1]) X(soft.forces) X(soft.probes) \
-            X(soft.items) X(soft.pieces) X(soft.keys) X(soft.leaves) X(soft.nodes) X(soft.bytes)
+#define SOFT_SCRATCH_ARRAYS(X) \
+    X(soft.built) \
+    X(soft.runs) \
+    X(soft.run_of) \
+    X(soft.particles) \
+    X(soft.spare_particles) \
+    X(soft.element_lanes) \
+    X(soft.meetings) \
+    X(soft.contacts) \
+    X(soft.knots) \
+    X(soft.links) \
+    X(soft.points[0]) \
+    X(soft.points[1]) \
+    X(soft.forces) \
+    X(soft.probes) \
+    X(soft.items) \
+    X(soft.pieces) \
+    X(soft.keys) \
+    X(soft.leaves) \
+    X(soft.nodes) \
+    X(soft.bytes)
 
 #endif

@@ -4,6 +4,7 @@
 #include "physics/joints/movers.h"
 
 #include "physics/soft/softs.h"
+#include "physics/solver/slender.h"
 #include "physics/solver/solver.h"
 
 static uint32_t add_slot(PhysdWorld *world) {
@@ -13,12 +14,12 @@ static uint32_t add_slot(PhysdWorld *world) {
     return world->scratch.solver_bodies.count - 1;
 }
 
-static void pack_bodies(PhysdWorld *world, Span members, float substep) {
+static void pack_bodies(PhysdWorld *world, const Group *group, float substep) {
     world->scratch.solver_bodies.count = world->scratch.solver_traits.count = 0;
     while (world->scratch.solver_bodies.count < FIRST_BODY_SLOT) {
         add_slot(world);
     }
-    ISA_CHOOSE(bodies_pack, world->runtime.isa)(world, members, substep);
+    ISA_CHOOSE(bodies_pack, world->runtime.isa)(world, group, substep);
 }
 
 // A contact keeps its arms for the whole tick, so a rider on a turntable would follow the tangent and creep
@@ -106,12 +107,15 @@ static void unpack_bodies(PhysdWorld *world, const Group *group, const uint32_t 
                          world, scratch->grouped_members.items[group->members.first + i + PREFETCH_AHEAD]),
                      offsetof(Motion, local_center));
         }
-        const SolverBody *body = &scratch->solver_bodies.items[FIRST_BODY_SLOT + i];
+        SolverBody *body = &scratch->solver_bodies.items[FIRST_BODY_SLOT + i];
         motion->tier = group->tier;
         motion->tier_hold = scratch->islands.items[scratch->members.items[member].island].tier_hold;
         motion->solved = pushed[FIRST_BODY_SLOT + i] || group->jointed || !world->state.settings.free_fall;
         if (!motion->solved) {
             continue;
+        }
+        if (!group->jointed && motion_is_slender(motion)) {
+            slender_finish(body, motion);
         }
         if (motion_is_deflected(motion, body->shift, body->angle)) {
             *array_push(world, scratch->deflected) = world->state.awake_motions.items[member];
@@ -130,8 +134,9 @@ static void group_solve(PhysdWorld *world, const Group *group) {
     double per_second = world->state.settings.tick_rate * count;
     Substeps substeps = {count, (float)(1.0 / per_second), (float)per_second, group->jointed,
                          group->soft_substeps > 0};
-    pack_bodies(world, group->members, substeps.seconds);
+    pack_bodies(world, group, substeps.seconds);
     plan_lanes(world, scratch->grouped_contact_links.items, group, LINK_CONTACT, &scratch->contact_plans);
+    slenders_list(world, group);
     joints_plan(world, group);
     softs_load(world, group, &substeps);
     drives_plan(world, group);

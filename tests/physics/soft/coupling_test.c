@@ -14,6 +14,14 @@ static Jelly small_jelly(double x, double y, double z) {
     return jelly;
 }
 
+// One that neither sways for long under a load nor bounces far.
+static Jelly firm_jelly(double x, double y, double z) {
+    Jelly jelly = small_jelly(x, y, z);
+    jelly.soft.stiffness = 2000.0f;
+    jelly.soft.damping = 2.0f;
+    return jelly;
+}
+
 static double weight_on(const PhysdWorld *world, PhysdBodyId id, PhysdBodyId other) {
     PhysdContact contacts[8];
     double force = 0.0;
@@ -26,8 +34,8 @@ static double weight_on(const PhysdWorld *world, PhysdBodyId id, PhysdBodyId oth
 Test(soft_coupling, a_stack_weighs_on_the_floor_and_names_its_particles) {
     PhysdWorld *world = world_plain();
     PhysdBodyId floor = add_prop(world, prop_floor());
-    PhysdBodyId lower = add_jelly(world, small_jelly(0.0, 0.5, 0.0));
-    PhysdBodyId upper = add_jelly(world, small_jelly(0.1, 1.51, 0.05));
+    PhysdBodyId lower = add_jelly(world, firm_jelly(0.0, 0.5, 0.0));
+    PhysdBodyId upper = add_jelly(world, firm_jelly(0.1, 1.51, 0.05));
     PhysdBodyId crate = add_prop(world, prop_weighing(prop_box(0.1, 2.1, 0.05, vec3_splat(0.15f)), 0.2f));
     run_ticks(world, 400);
     cr_assert(is_sleeping(world, crate) && is_sleeping(world, lower));
@@ -157,7 +165,7 @@ Test(soft_coupling, it_raises_touch_trigger_and_sleep_events) {
     Prop gate = prop_typed(prop_box(0.0, 1.45, 0.0, vec3(3.0f, 0.05f, 3.0f)), PHYSD_STATIC);
     gate.collider.trigger = true;
     add_prop(world, gate);
-    add_jelly(world, small_jelly(0.0, 2.0, 0.0));
+    add_jelly(world, firm_jelly(0.0, 2.0, 0.0));
     run_ticks(world, 300);
     cr_assert(counts[PHYSD_EVENT_TRIGGER_ENTER] == 1 && counts[PHYSD_EVENT_TRIGGER_EXIT] == 1);
     cr_assert_eq(counts[PHYSD_EVENT_TOUCH_BEGIN], counts[PHYSD_EVENT_TOUCH_END] + 1);
