@@ -7,7 +7,13 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define CAGE_ARRAYS(X) X(particles) X(cells) X(edges) X(faces) X(carried_vertices) X(carried_faces)
+#define CAGE_ARRAYS(X)  \
+    X(particles)        \
+    X(cells)            \
+    X(edges)            \
+    X(faces)            \
+    X(carried_vertices) \
+    X(carried_faces)
 
 // One block, which never changes once it is listed.
 typedef struct KeptCage {

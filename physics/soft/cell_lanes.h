@@ -19,7 +19,7 @@ typedef struct CellLanes {
     Quats rotation;
     Symmetrics plastic;
     Floats shear, bulk; // 2 mu and lambda, times the volume and the substep
-    Floats answer; // the most strain rate that the impulse for a unit of strain gives
+    Floats answer;      // the most strain rate that the impulse for a unit of strain gives
     Floats viscosity;   // the sweep's impulse is this times that stress of the strain rate
     Vec3s turned[3];    // the gradients, along world axes
 } CellLanes;

@@ -25,7 +25,7 @@ typedef struct Batch {
 typedef struct Stuff {
     Particle *particles;
     float seconds;
-    float viscous_seconds; // for each way of the sweep
+    float viscous_seconds;            // for each way of the sweep
     float yield, creep, most_plastic; // `creep` is the share of the excess that sets in this pass
     Floats peak_squared;              // of the elastic strain
     Mask capped, flowed;

@@ -129,7 +129,8 @@ static void load(const ElementWork *work, Stuff *stuff) {
     float modulus = work->settling ? SETTLING_STIFFNESS : work->soft->def.stiffness;
     load_cells(work, stuff, modulus);
     if (lanes_any(stuff->capped)) {
-        stuff->viscous_seconds = float_max(stuff->viscous_seconds, 0.5f * (1.0f + CAPPED_DAMPING) * work->seconds);
+        stuff->viscous_seconds =
+            float_max(stuff->viscous_seconds, 0.5f * (1.0f + CAPPED_DAMPING) * work->seconds);
     }
     steady_cells(work, stuff);
     load_edges(work, modulus / work->soft->def.stiffness);
@@ -160,10 +161,12 @@ static void push(const ElementWork *work, Stuff *stuff) {
 LANES_INLINE void sweep_batch(const ElementWork *work, const Stuff *stuff, uint32_t cell_count, uint32_t i) {
     const SoftRun *run = work->run;
     if (i >= cell_count + run->folds.count) {
-        spring_sweep((SpringLanes *)lanes_of(work, run->edges) + (i - cell_count - run->folds.count), stuff, 2);
+        spring_sweep((SpringLanes *)lanes_of(work, run->edges) + (i - cell_count - run->folds.count), stuff,
+                     2);
     } else if (i >= cell_count || has_volume_cells(work)) {
         spring_sweep(i < cell_count ? (SpringLanes *)lanes_of(work, run->cells) + i
-                                    : (SpringLanes *)lanes_of(work, run->folds) + (i - cell_count), stuff, 4);
+                                    : (SpringLanes *)lanes_of(work, run->folds) + (i - cell_count),
+                     stuff, 4);
     } else {
         cell_sweep((CellLanes *)lanes_of(work, run->cells) + i, stuff);
     }
@@ -218,7 +221,7 @@ void ISA_SYMBOL(elements_pass)(const ElementWork *work, ElementPass pass) {
     Stuff stuff = {.particles = work->particles,
                    .seconds = work->seconds,
                    .viscous_seconds = 0.5f * (work->seconds + damping_seconds),
-.yield = def->plastic_yield,
+                   .yield = def->plastic_yield,
                    .creep = work->settling ? 0.0f : creep_over(work->soft, work->seconds),
                    .most_plastic = def->plastic_max};
     switch (pass) {

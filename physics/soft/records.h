@@ -123,7 +123,18 @@ typedef struct Soft {
 } Soft;
 
 // Those that a tick writes, and all of them.
-#define SOFT_MOVING_ARRAYS(X) X(particles) X(cells) X(edges) X(folds) X(holds) X(loads) X(touches)
-#define SOFT_ARRAYS(X) SOFT_MOVING_ARRAYS(X) X(faces) X(carried_vertices) X(carried_faces) X(ties)
+#define SOFT_MOVING_ARRAYS(X) \
+    X(particles)              \
+    X(cells)                  \
+    X(edges)                  \
+    X(folds)                  \
+    X(holds)                  \
+    X(loads)                  \
+    X(touches)
+#define SOFT_ARRAYS(X)             \
+    SOFT_MOVING_ARRAYS(X) X(faces) \
+    X(carried_vertices)            \
+    X(carried_faces)               \
+    X(ties)
 
 #endif

@@ -20,7 +20,8 @@ static ElementWork work_of(PhysdWorld *world, SoftRun *run, float seconds) {
 // In rad/s: the slowest vibration along a bar of the body's length that is held at one end.
 static float slowest_vibration(const Soft *soft, float fastest_wave) {
     float modulus = soft->cells.count > 0 ? soft->def.stiffness : soft_edge_stiffness(soft);
-    float area_density = soft->mass / (float)soft->particles.count / (soft->facts.spacing * soft->facts.spacing);
+    float area_density =
+        soft->mass / (float)soft->particles.count / (soft->facts.spacing * soft->facts.spacing);
     float wave_speed = sqrtf(modulus / (soft->cells.count > 0 ? soft->facts.density : area_density));
     return 0.5f * (float)PI * float_min(wave_speed, fastest_wave) / vec3_largest(soft->def.size);
 }
@@ -33,9 +34,13 @@ static void calm(const ElementWork *work, const Bulk *bulk) {
         return;
     }
     float omega = slowest_vibration(soft, WAVE_SPACINGS * soft->facts.spacing / work->seconds);
-    float lost = 1.0f - decay_over(BULK_DAMPING * soft->def.damping * omega, world_tick_seconds(work->world)).remaining;
-    for (Particle *particle = work->particles; particle < work->particles + soft->particles.count; particle++) {
-        Vec3 rigid = vec3_add(bulk->velocity, vec3_cross(bulk->spin, vec3_sub(particle->position, bulk->center)));
+    float lost =
+        1.0f -
+        decay_over(BULK_DAMPING * soft->def.damping * omega, world_tick_seconds(work->world)).remaining;
+    for (Particle *particle = work->particles; particle < work->particles + soft->particles.count;
+         particle++) {
+        Vec3 rigid =
+            vec3_add(bulk->velocity, vec3_cross(bulk->spin, vec3_sub(particle->position, bulk->center)));
         particle->velocity = vec3_add_scaled(particle->velocity, vec3_sub(rigid, particle->velocity),
                                              particle->inverse_mass > 0.0f ? lost : 0.0f);
     }
@@ -131,7 +136,9 @@ void softs_load(PhysdWorld *world, const Group *group, const Substeps *substeps)
     EACH_RUN(world, run) {
         ElementWork work = work_of(world, run, substeps->seconds);
         particles_load(work.soft, work.particles);
-        run->damping_seconds = (soft_uses_fem(work.soft) || !work.soft->facts.closed ? 2.0f : VISCOUS_DAMPING) * work.soft->def.damping / slowest_vibration(work.soft, INFINITY);
+        run->damping_seconds =
+            (soft_uses_fem(work.soft) || !work.soft->facts.closed ? 2.0f : VISCOUS_DAMPING) *
+            work.soft->def.damping / slowest_vibration(work.soft, INFINITY);
         pins_load(world, run);
         frame_load(world, run);
         gains_load(world, run, substeps->seconds);

@@ -106,11 +106,15 @@ typedef struct SoftShaping {
     IndexArray sets, marks, queue, grid, nodes, owners;
 } SoftShaping;
 
-#define SOFT_SHAPING_ARRAYS(X)                                                            \
-    X(soft.shaping.entries)                                                               \
-    X(soft.shaping.sums)                                                                  \
-    X(soft.shaping.sets) X(soft.shaping.marks) X(soft.shaping.queue) X(soft.shaping.grid) \
-        X(soft.shaping.nodes) X(soft.shaping.owners)
+#define SOFT_SHAPING_ARRAYS(X) \
+    X(soft.shaping.entries)    \
+    X(soft.shaping.sums)       \
+    X(soft.shaping.sets)       \
+    X(soft.shaping.marks)      \
+    X(soft.shaping.queue)      \
+    X(soft.shaping.grid)       \
+    X(soft.shaping.nodes)      \
+    X(soft.shaping.owners)
 
 typedef struct SoftScratch {
     SoftShaping shaping;
@@ -137,25 +141,25 @@ typedef struct SoftScratch {
 } SoftScratch;
 
 #define SOFT_SCRATCH_ARRAYS(X) \
-    X(soft.built) \
-    X(soft.runs) \
-    X(soft.run_of) \
-    X(soft.particles) \
-    X(soft.spare_particles) \
-    X(soft.element_lanes) \
-    X(soft.meetings) \
-    X(soft.contacts) \
-    X(soft.knots) \
-    X(soft.links) \
-    X(soft.points[0]) \
-    X(soft.points[1]) \
-    X(soft.forces) \
-    X(soft.probes) \
-    X(soft.items) \
-    X(soft.pieces) \
-    X(soft.keys) \
-    X(soft.leaves) \
-    X(soft.nodes) \
+    X(soft.built)              \
+    X(soft.runs)               \
+    X(soft.run_of)             \
+    X(soft.particles)          \
+    X(soft.spare_particles)    \
+    X(soft.element_lanes)      \
+    X(soft.meetings)           \
+    X(soft.contacts)           \
+    X(soft.knots)              \
+    X(soft.links)              \
+    X(soft.points[0])          \
+    X(soft.points[1])          \
+    X(soft.forces)             \
+    X(soft.probes)             \
+    X(soft.items)              \
+    X(soft.pieces)             \
+    X(soft.keys)               \
+    X(soft.leaves)             \
+    X(soft.nodes)              \
     X(soft.bytes)
 
 #endif

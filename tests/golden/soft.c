@@ -9,7 +9,8 @@ static void build(PhysdWorld *world) {
     must(physd_world_set_settings(world, &settings, &error), &error);
     add_prop(world, prop_floor());
     for (int i = 0; i < 5; i++) {
-        Jelly jelly = jelly_of(i < 3 ? PHYSD_SOFT_BOX : (PhysdSoftShape)(i - 2), 0.4 * i, 0.6 + 1.1 * i, 0.1 * i, vec3_splat(1.0f));
+        Jelly jelly = jelly_of(i < 3 ? PHYSD_SOFT_BOX : (PhysdSoftShape)(i - 2), 0.4 * i, 0.6 + 1.1 * i,
+                               0.1 * i, vec3_splat(1.0f));
         jelly.soft.resolution = 4;
         jelly.soft.model = (PhysdSoftModel)(i % 3);
         jelly.soft.solver = i == 3 ? PHYSD_SOFT_FEM : PHYSD_SOFT_CONSTRAINTS;

@@ -1,7 +1,7 @@
 // Soft bodies with the rest of the world: contact, holds, joints, pushes and wind.
+#include "physd/geometry.h"
 #include "physd/joint.h"
 #include "physd/observe.h"
-#include "physd/geometry.h"
 #include "tests/physics/soft/jellies.h"
 
 #include <criterion/criterion.h>
@@ -26,7 +26,8 @@ static double weight_on(const PhysdWorld *world, PhysdBodyId id, PhysdBodyId oth
     PhysdContact contacts[8];
     double force = 0.0;
     for (uint32_t i = physd_body_contacts(world, id, contacts, 8); i-- > 0;) {
-        force += contacts[i].other.index == other.index ? contacts[i].normal.y * contacts[i].impulse / TICK : 0.0;
+        force +=
+            contacts[i].other.index == other.index ? contacts[i].normal.y * contacts[i].impulse / TICK : 0.0;
     }
     return force;
 }
@@ -68,11 +69,16 @@ Test(soft_coupling, every_shape_holds_up_a_sheet_between_its_particles) {
     static const Point corners[] = {{-0.1, -0.5, -0.1}, {0.1, -0.5, -0.1}, {0.0, -0.5, 0.1}, {0.0, 0.5, 0.0}};
     static const uint32_t indices[] = {0, 1, 2, 0, 3, 1, 1, 3, 2, 2, 3, 0};
     for (int kind = PHYSD_BOX; kind <= PHYSD_HEIGHTFIELD; kind++) {
-        PhysdGeometrySource source = {(PhysdShapeKind)kind, corners, 4, indices, 4, PHYSD_FIT_EXACT, heights, 25, 5, 5, 0.2f, 0.2f};
-        PhysdShape shape = {(PhysdShapeKind)kind, {0.1f, 1.0f, 0.1f}, 0.05f, 1.0f,
+        PhysdGeometrySource source = {
+            (PhysdShapeKind)kind, corners, 4, indices, 4, PHYSD_FIT_EXACT, heights, 25, 5, 5, 0.2f, 0.2f};
+        PhysdShape shape = {(PhysdShapeKind)kind,
+                            {0.1f, 1.0f, 0.1f},
+                            0.05f,
+                            1.0f,
                             kind >= PHYSD_HULL ? physd_geometry_create(NULL, &source, NULL) : NULL};
         PhysdWorld *world = world_plain();
-        add_prop(world, prop_typed(prop_of(shape, 0.03, kind == PHYSD_SPHERE ? 0.45 : 0.0, 0.02), PHYSD_STATIC));
+        add_prop(world,
+                 prop_typed(prop_of(shape, 0.03, kind == PHYSD_SPHERE ? 0.45 : 0.0, 0.02), PHYSD_STATIC));
         Jelly sheet = jelly_of(PHYSD_SOFT_CLOTH, 0.0, 0.7, 0.0, vec3_splat(1.0f));
         sheet.soft.resolution = 4;
         sheet.soft.shape_matching = 10.0f;
@@ -105,7 +111,8 @@ Test(soft_coupling, a_crushed_jelly_takes_more_substeps_and_recovers) {
     add_prop(world, prop_floor());
     PhysdBodyId id = add_jelly(world, small_jelly(0.0, 0.5, 0.0));
     PhysdBodyId crate =
-        add_prop(world, prop_moving(prop_weighing(prop_box(0.0, 2.0, 0.0, vec3_splat(1.2f)), 100.0f), vec3(0.0f, -20.0f, 0.0f)));
+        add_prop(world, prop_moving(prop_weighing(prop_box(0.0, 2.0, 0.0, vec3_splat(1.2f)), 100.0f),
+                                    vec3(0.0f, -20.0f, 0.0f)));
     run_ticks(world, 3);
     cr_assert_eq(physd_soft_state(world, id).substeps, 8);
     run_ticks(world, 30);
@@ -142,12 +149,14 @@ Test(soft_coupling, a_folded_cloth_stays_two_layers) {
         physd_soft_select(world, id, &region, edge, 8);
         pin_region(world, id, region);
         for (int tick = 1; tick <= 90; tick++) {
-            cr_assert(physd_soft_aim(world, id, 0, &(Point){1.0 - tick / 55.0, double_min(tick * 0.02, 0.3), 0.0}, NULL));
+            cr_assert(physd_soft_aim(world, id, 0,
+                                     &(Point){1.0 - tick / 55.0, double_min(tick * 0.02, 0.3), 0.0}, NULL));
             run_ticks(world, 1);
         }
         cr_assert(physd_soft_release(world, id, 0, NULL));
         run_ticks(world, 60);
-        double layers = physd_soft_particle(world, id, edge[2]).position.y / physd_soft_state(world, id).particle_radius;
+        double layers =
+            physd_soft_particle(world, id, edge[2]).position.y / physd_soft_state(world, id).particle_radius;
         cr_assert_float_eq(layers, contact ? 3.0 : 1.0, 0.3);
         physd_world_destroy(world);
     }
@@ -223,10 +232,13 @@ Test(soft_coupling, a_joint_carries_a_soft_body) {
 Test(soft_coupling, every_push_gives_its_momentum) {
     PhysdWorld *world = world_weightless();
     PhysdBodyId id = add_jelly(world, small_jelly(0.0, 0.0, 0.0));
-    push_body(world, id, (PhysdPush){.impulse = {1.0f, 0.0f, 0.0f}, .force = {6.0f, 0.0f, 0.0f}, .ticks = 10});
-    push_body(world, id, (PhysdPush){.impulse = {0.0f, -0.5f, 0.0f}, .at_point = true, .point = {0.0, 0.5, 0.0}});
+    push_body(world, id,
+              (PhysdPush){.impulse = {1.0f, 0.0f, 0.0f}, .force = {6.0f, 0.0f, 0.0f}, .ticks = 10});
+    push_body(world, id,
+              (PhysdPush){.impulse = {0.0f, -0.5f, 0.0f}, .at_point = true, .point = {0.0, 0.5, 0.0}});
     cr_assert_gt(physd_soft_state(world, id).max_speed, 2.0);
-    push_soft(world, id, (PhysdSoftPush){.force = {0.0f, 0.0f, 3.0f}, .ticks = 20, .region = region_face(2, 1.0)});
+    push_soft(world, id,
+              (PhysdSoftPush){.force = {0.0f, 0.0f, 3.0f}, .ticks = 20, .region = region_face(2, 1.0)});
     run_ticks(world, 40);
     cr_assert_lt(vec3_length(vec3_sub(velocity_of(world, id), vec3(2.0f, -0.5f, 1.0f))), 2e-3);
     uint32_t pushed = 0;
@@ -250,7 +262,8 @@ Test(soft_coupling, drag_gives_a_terminal_speed_and_wind_carries) {
     PhysdBodyId plain = add_prop(world, prop_cube(-5.0, 0.0, 0.0));
     run_ticks(world, 120);
     for (int i = 0; i < 3; i++) {
-        cr_assert_float_eq(1.0 - velocity_of(world, ids[i]).y, sqrt(2.0 * GRAVITY / 1.225), i == 0 ? 0.01 : 0.3);
+        cr_assert_float_eq(1.0 - velocity_of(world, ids[i]).y, sqrt(2.0 * GRAVITY / 1.225),
+                           i == 0 ? 0.01 : 0.3);
     }
     cr_assert_float_eq(velocity_of(world, plain).y, -2.0 * GRAVITY, 1e-3);
     physd_world_destroy(world);

@@ -72,13 +72,16 @@ static bool try_edit(Random *random, PhysdWorld *world, PhysdBodyId id) {
     case 0:
         return physd_body_remove(world, id, NULL);
     case 1:
-        return physd_soft_hold(world, id, &(PhysdSoftHold){.region = region, .body = any_body(random, world)}, NULL);
+        return physd_soft_hold(world, id, &(PhysdSoftHold){.region = region, .body = any_body(random, world)},
+                               NULL);
     case 2:
         return physd_soft_release(world, id, 0, NULL);
     case 3:
-        return physd_soft_push(world, id, &(PhysdSoftPush){.force.x = 3.0f, .ticks = 9, .region = region}, NULL);
+        return physd_soft_push(world, id, &(PhysdSoftPush){.force.x = 3.0f, .ticks = 9, .region = region},
+                               NULL);
     case 4:
-        return physd_body_push(world, id, &(PhysdPush){.impulse.y = 0.5f, .at_point = random_below(random, 2)}, NULL);
+        return physd_body_push(world, id,
+                               &(PhysdPush){.impulse.y = 0.5f, .at_point = random_below(random, 2)}, NULL);
     case 5:
         return physd_soft_repair(world, id, NULL);
     default:
@@ -104,7 +107,8 @@ static void play(Random random, PhysdWorld *world) {
 
 static PhysdWorld *reloaded(const PhysdWorld *world, PhysdIsa isa) {
     PhysdWorld *rebuilt = world_on(isa, physd_world_settings(world));
-    for (PhysdBodyId id = physd_body_from(world, 0); id.generation != 0; id = physd_body_from(world, id.index + 1)) {
+    for (PhysdBodyId id = physd_body_from(world, 0); id.generation != 0;
+         id = physd_body_from(world, id.index + 1)) {
         PhysdBodyDef def = physd_body_get(world, id);
         add_body(rebuilt, &def);
     }
@@ -122,7 +126,8 @@ static PhysdWorld *reloaded(const PhysdWorld *world, PhysdIsa isa) {
 }
 
 static void refuse_runaways(void *context, const PhysdEvent *event) {
-    cr_assert_neq(event->type, PHYSD_EVENT_NON_FINITE, "%s flew apart with seed %d", event->a, *(int *)context);
+    cr_assert_neq(event->type, PHYSD_EVENT_NON_FINITE, "%s flew apart with seed %d", event->a,
+                  *(int *)context);
 }
 
 Test(soft_edits, copies_and_exact_states_go_on_alike) {
@@ -136,7 +141,8 @@ Test(soft_edits, copies_and_exact_states_go_on_alike) {
             play(random, world);
             for (int i = 0; i < 2; i++) {
                 play(random, twins[i]);
-                cr_assert_eq(physd_world_hash(twins[i]), physd_world_hash(world), "seed %d, round %d, twin %d", seed, round, i);
+                cr_assert_eq(physd_world_hash(twins[i]), physd_world_hash(world),
+                             "seed %d, round %d, twin %d", seed, round, i);
                 physd_world_destroy(twins[i]);
             }
         }

@@ -48,7 +48,8 @@ static inline PhysdRegion region_face(int axis, double side) {
     double low[3] = {-9.0, -9.0, -9.0};
     double high[3] = {9.0, 9.0, 9.0};
     (side > 0.0 ? low : high)[axis] = side > 0.0 ? 0.499 : -0.499;
-    return (PhysdRegion){.kind = PHYSD_REGION_BOX, .min = {low[0], low[1], low[2]}, .max = {high[0], high[1], high[2]}};
+    return (PhysdRegion){
+        .kind = PHYSD_REGION_BOX, .min = {low[0], low[1], low[2]}, .max = {high[0], high[1], high[2]}};
 }
 
 // A pin, unless `body` names one.

@@ -54,7 +54,8 @@ Test(soft_material, a_hanging_bar_stretches_as_theory_says) {
             run_ticks(world, 240);
             double strain = GRAVITY * 2.0 / (2.0 * 600.0);
             cr_assert_float_eq((-1.0 - bottom_of(world, id)) / (2.0 * strain), 1.0, 0.12);
-            cr_assert_float_eq((physd_soft_state(world, id).volume_ratio - 1.0) / strain, 1.0 - 0.6 * i, 0.12);
+            cr_assert_float_eq((physd_soft_state(world, id).volume_ratio - 1.0) / strain, 1.0 - 0.6 * i,
+                               0.12);
             physd_world_destroy(world);
         }
     }
@@ -109,7 +110,8 @@ static PhysdWorld *dented_slab(double tick_rate, uint32_t substeps, float yield,
 
 static double middle_of_top(const PhysdWorld *world, PhysdBodyId id) {
     uint32_t particle = 0;
-    physd_soft_select(world, id, &(PhysdRegion){.kind = PHYSD_REGION_NEAREST, .point = {0.01, 0.5, 0.01}}, &particle, 1);
+    physd_soft_select(world, id, &(PhysdRegion){.kind = PHYSD_REGION_NEAREST, .point = {0.01, 0.5, 0.01}},
+                      &particle, 1);
     return physd_soft_particle(world, id, particle).position.y + physd_soft_state(world, id).particle_radius;
 }
 
