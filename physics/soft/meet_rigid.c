@@ -60,13 +60,14 @@ static void meet_face(const Meeting *meeting, uint32_t face, const Convex *conve
     const uint32_t *at = meeting->skin.faces[face].corners;
     const Vec3 *points = meeting->skin.points;
     Vec3 corners[3] = {points[at[0]], points[at[1]], points[at[2]]};
-    Manifold manifold =
-        face_collide(corners, convex, meeting->reach + meeting->radius, meeting->skin.soft->facts.closed);
+    bool solid = piece_is_solid(meeting->piece); // a trigger notices a face however it crosses it
+    Manifold manifold = face_collide(corners, convex, meeting->reach + meeting->radius,
+                                     solid && meeting->skin.soft->facts.closed);
     for (uint32_t i = 0; i < manifold.count; i++) {
         Vec3 on_face = vec3_from(point_offset(
             convex->origin, vec3_add_scaled(manifold.points[i], manifold.normal, -manifold.separations[i])));
         Vec3 shares = triangle_shares(on_face, corners[0], corners[1], corners[2]);
-        if (vec3_largest(shares) <= CORNER_SHARE) {
+        if (vec3_largest(shares) <= CORNER_SHARE || !solid) {
             SoftContact *contact = add_contact(meeting, on_face, vec3_negate(manifold.normal),
                                                manifold.separations[i] - meeting->radius);
             skin_weigh_face(&meeting->skin, face, shares, 1.0f, contact);
