@@ -238,7 +238,7 @@ void softs_move(PhysdWorld *world, const Substeps *substeps) {
 static bool is_sound(const Particle *particles, uint32_t count) {
     bool sound = true;
     for (const Particle *particle = particles; particle < particles + count; particle++) {
-        sound &= vec3_within(particle->position, MAX_PARTICLE_REACH) &
+        sound &= vec3_within(particle->position, MAX_PARTICLE_REACH) &&
                  vec3_within(particle->velocity, PHYSD_MAX_SPEED);
     }
     return sound;
