@@ -3,6 +3,7 @@
 
 #include "physics/contact/filter.h"
 #include "physics/contact/pieces.h"
+#include "physics/query/soft_skin.h"
 
 #define FIRST_REACH 0.01 // m
 #define REACH_GROWTH 1.5
@@ -37,6 +38,9 @@ static bool measure_pieces(void *context, uint32_t piece_0, uint32_t piece_1) {
 }
 
 bool bodies_distance(const PhysdWorld *world, uint32_t a, uint32_t b, double reach, Nearness *nearest) {
+    if (world_body(world, a)->soft || world_body(world, b)->soft) {
+        return soft_skin_distance(world, a, b, reach, nearest);
+    }
     Measuring measuring = {
         world->runtime.isa, {body_placed(world, a), body_placed(world, b)}, 0.0, UINT64_MAX, nearest};
     *nearest = (Nearness){.distance = INFINITY};

@@ -81,7 +81,7 @@ static double body_visit(void *context, uint32_t body, double reach) {
     caster->compound = world_body_compound(caster->world, body);
     caster->pose = world_body_pose(caster->world, body);
     caster->local_path = path_in_frame(&caster->path, caster->pose, reach);
-    if (caster->compound->piece_count == 1) {
+    if (caster->compound->piece_count == 1 || world_body(caster->world, body)->soft) {
         return piece_visit(caster, 0, reach);
     }
     return tree_cast(caster->compound->tree, caster->world->runtime.isa, &caster->local_path, piece_visit,

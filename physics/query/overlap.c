@@ -3,6 +3,7 @@
 #include "physics/collide/collide.h"
 #include "physics/query/filter.h"
 #include "physics/query/probe.h"
+#include "physics/query/soft_skin.h"
 
 #include <stdlib.h>
 
@@ -58,6 +59,11 @@ static bool body_visit(void *context, uint32_t body) {
     const PhysdWorld *world = search->world;
     if (filter_sees_body(search->filter, world_body_id(world, body))) {
         search->body = body;
+        if (world_body(world, body)->soft) {
+            bool met = filter_sees_piece(search->filter, world_body_compound(world, body)->pieces) &&
+                       soft_skin_overlaps(world, body, &search->probe);
+            return !met || overlap_add(search, 0);
+        }
         Bounds local =
             probe_bounds(&search->probe, pose_relative(*world_body_pose(world, body), search->probe.pose));
         compound_overlap(world_body_compound(world, body), world->runtime.isa, local, piece_visit, search);

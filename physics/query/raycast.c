@@ -1,6 +1,7 @@
 // Rays through a world.
 #include "physics/query/caster.h"
 #include "physics/query/ray.h"
+#include "physics/query/soft_skin.h"
 
 #include <float.h>
 
@@ -8,6 +9,9 @@
 #define PATHS_AT_ONCE 128
 
 static bool ray_test(const Caster *caster, const Piece *piece, double reach, PhysdHit *hit) {
+    if (world_body(caster->world, caster->body.index)->soft) {
+        return soft_skin_cast(caster, NULL, reach, hit);
+    }
     // Each rotation is applied in doubles by itself; their product in floats would miss from far away.
     Ray ray = {caster->local_path.origin, caster->local_path.direction, reach};
     if (!piece->at_origin) {

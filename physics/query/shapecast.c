@@ -3,6 +3,7 @@
 #include "physics/collide/collide.h"
 #include "physics/query/caster.h"
 #include "physics/query/probe.h"
+#include "physics/query/soft_skin.h"
 
 // The part of b's way during which the shapes' outer spheres meet. Sweeping only that keeps a cast from far
 // away as exact as a short one.
@@ -47,6 +48,9 @@ static bool pair_sweep(const Caster *caster, const Piece *probe_piece, const Pie
 }
 
 static bool probe_test(const Caster *caster, const Piece *piece, double reach, PhysdHit *hit) {
+    if (world_body(caster->world, caster->body.index)->soft) {
+        return soft_skin_cast(caster, caster->subject, reach, hit);
+    }
     const Compound *compound = ((const Probe *)caster->subject)->compound;
     bool found = false;
     for (uint32_t i = 0; i < compound->piece_count; i++) {

@@ -124,8 +124,8 @@ static bool parts_find(Cage *cage, PhysdError *error) {
     uint32_t faults = 0;
     uint32_t first = 0;
     for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
-        // A ring is judged once, at the edge from which it turns back.
-        if (mesh->rings[edge] <= edge && !edge_is_sound(mesh, edge)) {
+        // A ring is judged once, at its lowest edge, the only one that leads upward.
+        if (mesh->rings[edge] >= edge && !edge_is_sound(mesh, edge)) {
             cage->closed[sets_find(cage->sets, edge / 3)] = 0;
             first = faults++ == 0 ? edge : first;
         }
@@ -133,11 +133,11 @@ static bool parts_find(Cage *cage, PhysdError *error) {
     parts_measure(cage);
     if (cage->volume == 0.0 && faults > 0) {
         return error_set(
-            error, PHYSD_INVALID, "soft.triangles",
+            error, PHYSD_INVALID, "triangles",
             "enclose no volume: %u edges do not border two triangles, the first from vertex %u to %u", faults,
             mesh->indices[first], mesh->indices[edge_next(first)]);
     }
-    return cage->volume > 0.0 || error_set(error, PHYSD_INVALID, "soft.triangles", "enclose no volume");
+    return cage->volume > 0.0 || error_set(error, PHYSD_INVALID, "triangles", "enclose no volume");
 }
 
 // Centres a grid on the mesh. False if it would be too large.
@@ -207,7 +207,7 @@ static bool grid_try(Cage *cage, double cell) {
 // Searches the sizes of three digits, so that the one named is one that was tried.
 static bool refuse_cell_size(Cage *cage, double cell, PhysdError *error) {
     double unit = 1e6;
-    while (1000.0 * unit > 100.0 * cell && unit > 1e-9 && grid_try(cage, 100.0 * unit)) {
+    while (unit > 1e-9 && grid_try(cage, 100.0 * unit)) {
         unit /= 10.0;
     }
     uint32_t low = 100;
@@ -405,7 +405,7 @@ static bool cage_fill(Cage *cage, PhysdError *error) {
     float cell = soft->def.cell_size > 0.0f ? soft->def.cell_size : longest / (float)soft->def.resolution;
     if (!(longest >= PHYSD_MIN_SOFT_SIZE && point_within(cage->extent.min, PHYSD_MAX_SOFT_SIZE) &&
           point_within(cage->extent.max, PHYSD_MAX_SOFT_SIZE))) {
-        return error_set(error, PHYSD_INVALID, "soft.vertices",
+        return error_set(error, PHYSD_INVALID, "vertices",
                          "times the size must span at least %g m, and lie within %g m of the body's origin",
                          PHYSD_MIN_SOFT_SIZE, PHYSD_MAX_SOFT_SIZE);
     }
@@ -438,10 +438,9 @@ static bool cage_fill(Cage *cage, PhysdError *error) {
 
 bool cage_build(PhysdWorld *world, Soft *soft, const PhysdGeometrySource *source, PhysdError *error) {
     Cage cage = {.world = world, .soft = soft, .shaping = &world->scratch.soft.shaping, .source = source};
-    bool built =
-        indexed_mesh_build(&cage.mesh, source, CLEAN_SOLID)
-            ? parts_find(&cage, error) && cage_fill(&cage, error)
-            : error_set(error, PHYSD_LIMIT, "soft.triangles", "are too many for the memory that is left");
+    bool built = indexed_mesh_build(&cage.mesh, source, CLEAN_SOLID)
+                     ? parts_find(&cage, error) && cage_fill(&cage, error)
+                     : error_set(error, PHYSD_LIMIT, "triangles", "are too many for the memory that is left");
     indexed_mesh_free(&cage.mesh);
     return built;
 }

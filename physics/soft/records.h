@@ -89,6 +89,8 @@ typedef struct SoftFacts {
     float extra_hold;            // how much longer it keeps them without need, s
     uint32_t contacts, substeps; // of the last tick that moved it
     float peak_strain;           // likewise
+    uint32_t piece;              // 1 if it was torn off another body
+    uint32_t pieces_named;       // the number in the name of the last piece torn off it
     PhysdCageReport cage;
 } SoftFacts;
 

@@ -96,9 +96,9 @@ static inline Vec3 soft_vertex_position(const Soft *soft, const SoftVertex *vert
     return position;
 }
 
-// Whether the world meets its carried mesh rather than its faces.
+// Whether the world meets its carried mesh rather than its faces. A tear leaves that mesh open.
 static inline bool soft_shows_carried(const Soft *soft) {
-    return soft->def.collide_with == PHYSD_SOFT_SURFACE && soft->carried_faces.count > 0;
+    return soft->def.collide_with == PHYSD_SOFT_SURFACE && soft->carried_faces.count > 0 && !soft->facts.torn;
 }
 
 // Whether finite elements answer for its cells. Its springs and folds are always constraints.

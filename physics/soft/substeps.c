@@ -3,6 +3,7 @@
 #include "physics/body/inertia.h"
 #include "physics/math/decay.h"
 #include "physics/soft/elements.h"
+#include "physics/soft/fem.h"
 #include "physics/soft/fit.h"
 #include "physics/soft/tick.h"
 
@@ -143,6 +144,7 @@ void softs_load(PhysdWorld *world, const Group *group, const Substeps *substeps)
         frame_load(world, run);
         gains_load(world, run, substeps->seconds);
         elements_pass(&work, ELEMENTS_LOAD);
+        fem_prepare(world, run, substeps->seconds);
         knots_load(world, run);
     }
     contacts_load(world);
@@ -172,6 +174,7 @@ static void accelerate(PhysdWorld *world, SoftRun *run, float seconds) {
     damp_bulk(world, run, seconds);
     shape_match(world, run, seconds);
     elements_pass(&work, ELEMENTS_PUSH);
+    fem_step(world, run);
 }
 
 static void constrain(PhysdWorld *world, float seconds, float elapsed, bool first) {
@@ -179,6 +182,23 @@ static void constrain(PhysdWorld *world, float seconds, float elapsed, bool firs
         knots_solve(world, run, seconds, elapsed);
     }
     contacts_solve(world, seconds, elapsed, first);
+}
+
+// A stiff body answers a contact as a whole, which takes several rounds.
+static void constrain_stiff(PhysdWorld *world, float seconds, float elapsed) {
+    for (int round = 1;; round++) {
+        bool again = false;
+        EACH_RUN(world, run) {
+            again |= fem_spread(world, run);
+        }
+        if (!again || round == FEM_ROUNDS) {
+            break;
+        }
+        constrain(world, seconds, elapsed, false);
+    }
+    EACH_RUN(world, run) {
+        fem_answer(world, run);
+    }
 }
 
 // Contacts come before the sweep as well as after it, so that it finds a resting body's forces in balance.
@@ -195,6 +215,7 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
         strained |= resweep_strain > 0.0f && run->peak_strain > resweep_strain;
     }
     constrain(world, seconds, elapsed, true);
+    constrain_stiff(world, seconds, elapsed);
     bool pressed = false;
     EACH_RUN(world, run) {
         pressed |= volume_hold(world, run, seconds);

@@ -2,6 +2,7 @@
 #ifndef PHYSICS_SOFT_WORK_H
 #define PHYSICS_SOFT_WORK_H
 
+#include "physics/soft/fem_work.h"
 #include "physics/soft/records.h"
 
 // Lanes move these by rows of four floats.
@@ -104,9 +105,11 @@ typedef struct SoftShaping {
     ARRAY(SoftEntry) entries;
     ARRAY(double) sums;
     IndexArray sets, marks, queue, grid, nodes, owners;
+    Soft piece; // being built
 } SoftShaping;
 
 #define SOFT_SHAPING_ARRAYS(X) \
+    FEM_SCRATCH_ARRAYS(X)      \
     X(soft.shaping.entries)    \
     X(soft.shaping.sums)       \
     X(soft.shaping.sets)       \
@@ -118,6 +121,7 @@ typedef struct SoftShaping {
 
 typedef struct SoftScratch {
     SoftShaping shaping;
+    FemScratch fem;
     ARRAY(Soft) built;   // by an edit that may yet be refused
     uint32_t installed;  // of those
     ARRAY(SoftRun) runs; // sorted by body

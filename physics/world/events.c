@@ -11,6 +11,7 @@ const char *physd_event_name(PhysdEventType type) {
         [PHYSD_EVENT_TRIGGER_ENTER] = "trigger_enter",
         [PHYSD_EVENT_TOUCH_BEGIN] = "touch_begin",
         [PHYSD_EVENT_JOINT_BREAK] = "joint_break",
+        [PHYSD_EVENT_TEAR] = "tear",
         [PHYSD_EVENT_NON_FINITE] = "non_finite",
         [PHYSD_EVENT_SLEEP] = "sleep",
     };

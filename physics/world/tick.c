@@ -5,6 +5,7 @@
 #include "physics/contact/pairs.h"
 #include "physics/joints/movers.h"
 #include "physics/soft/softs.h"
+#include "physics/soft/tear.h"
 #include "physics/solver/solver.h"
 
 // Gives the time since the last call to a stage.
@@ -63,6 +64,7 @@ static void react(PhysdWorld *world, uint64_t *time) {
     pairs_report(world);
     islands_sleep(world);
     softs_rest(world);
+    softs_tear(world);
     joints_break(world);
     pushes_expire(world);
     wind_calm(world);

@@ -42,6 +42,7 @@ void physd_world_destroy(PhysdWorld *world) {
     raw_array_release(&world->state.assets.raw, assets_release);
     raw_array_release(&world->state.softs.raw, softs_release);
     softs_discard(world);
+    soft_release(&world->scratch.soft.shaping.piece);
 #define RELEASE(array) raw_array_release(&world->state.array.raw, NULL);
     STATE_ARRAYS(RELEASE)
 #define RELEASE_SCRATCH(array) raw_array_release(&world->scratch.array.raw, NULL);

@@ -4,6 +4,7 @@
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
 #include "protocol/scene/body.h"
+#include "protocol/soft/view.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -37,7 +38,7 @@ static void write_colliders(JsonWriter *json, const char *key, const Field *fiel
 static void write_ignored(JsonWriter *json, const char *key, const Field *field, const void *value) {
     (void)field;
     const BodySource *source = value;
-    body_write_ignored(json, key, source->physics, source->id);
+    body_write_ignored(json, key, source->physics, source->id, true);
 }
 
 static void write_movers(JsonWriter *json, const char *key, const Field *field, const void *value) {
@@ -115,6 +116,7 @@ const Field body_view_fields[] = {
     {"gravity_scale", &type_float, "As given", DEF(gravity_scale)},
     {"linear_damping", &type_float, "As given", "1/s", DEF(linear_damping)},
     {"angular_damping", &type_float, "As given", "1/s", DEF(angular_damping)},
+    {"drag", &type_float, "As given", DEF(drag)},
     {"lock_translation", &type_axes, "As given", DEF(lock_translation)},
     {"lock_rotation", &type_axes, "As given", DEF(lock_rotation)},
     {"ccd", &type_bool, "As given", DEF(ccd)},
@@ -126,6 +128,7 @@ const Field body_view_fields[] = {
     {"joints", &joints_type, "The names of the first 32; joint_list has all", SOURCE},
     {"collider_count", &type_u32, "How many colliders it has", DEF(collider_count)},
     {"colliders", &colliders_type, "The first 32, unless `limit` and `cursor` choose others", SOURCE},
+    {"soft", &soft_view_type, "Of a soft body", SOURCE, .flags = FIELD_OPTIONAL},
     {"diagnostics", &diagnostics_type, "Solver internals, which may change between releases", SOURCE},
     {0},
 };
@@ -146,7 +149,8 @@ static float length(PhysdVec3 v) {
 
 BodyView body_view(const PhysdWorld *physics, PhysdBodyId id) {
     PhysdBodyDef def = physd_body_get(physics, id);
-    return (BodyView){.source = {physics, id, 0, BODY_VIEW_COLLIDERS},
+    return (BodyView){.source = {physics, id, 0, BODY_VIEW_COLLIDERS, NULL},
+                      .soft = def.soft ? physd_soft_state(physics, id) : (PhysdSoftState){0},
                       .def = def,
                       .state = physd_body_state(physics, id),
                       .joint_count = physd_body_joints(physics, id, NULL, 0),

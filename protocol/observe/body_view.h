@@ -2,7 +2,7 @@
 #ifndef PROTOCOL_OBSERVE_BODY_VIEW_H
 #define PROTOCOL_OBSERVE_BODY_VIEW_H
 
-#include "physd/body.h"
+#include "physd/soft.h"
 #include "protocol/schema/schema.h"
 
 enum { BODY_VIEW_COLLIDERS = 32 }; // how many a view lists unless it is told otherwise
@@ -12,6 +12,7 @@ typedef struct BodySource {
     const PhysdWorld *physics;
     PhysdBodyId id;
     uint32_t first_collider, collider_limit;
+    const PhysdRegion *particles; // those of a soft body to list, or NULL
 } BodySource;
 
 typedef struct BodyView {
@@ -20,6 +21,7 @@ typedef struct BodyView {
     PhysdBodyState state;
     float speed, spin;
     uint32_t joint_count;
+    PhysdSoftState soft; // all zero for a rigid body
 } BodyView;
 
 extern const Field body_view_fields[];

@@ -63,7 +63,7 @@ static bool has_motion(const PhysdBodyDef *def, const BodyMotion *motion) {
            def->rotation.x == q.x && def->rotation.y == q.y && def->rotation.z == q.z &&
            def->rotation.w == q.w && vectors_are_equal(def->velocity, motion->velocity) &&
            vectors_are_equal(def->angular_velocity, motion->angular_velocity) &&
-           def->sleeping == motion->sleeping;
+           def->sleeping == motion->sleeping && (def->sleeping || !def->soft); // its particles may move alone
 }
 
 static void report_motion(Tracker *tracker, TrackedBody *body, const PhysdBodyDef *def) {

@@ -6,6 +6,7 @@ const Type body_kind_type = {CHOICE(kind_names)};
 
 #define DEF(member) AT(BodySpec, def.member)
 #define WITHIN(limit) .min = -(limit), .max = (limit)
+#define MAX_DRAG 1e3
 #define MAX_DAMPING 1e6 // 1/s: stops a body within a tick at any tick rate
 
 static const Field body_fields[] = {
@@ -26,6 +27,8 @@ static const Field body_fields[] = {
     {"linear_damping", &type_float, "Speed decays as exp(-damping t)", "1/s", DEF(linear_damping),
      .max = MAX_DAMPING},
     {"angular_damping", &type_float, "Spin decays likewise", "1/s", DEF(angular_damping), .max = MAX_DAMPING},
+    {"drag", &type_float, "Coefficient, against air that moves with the world's wind", DEF(drag),
+     .max = MAX_DRAG},
     {"lock_translation", &type_axes, "World axes along which it cannot move; velocity along them becomes 0",
      DEF(lock_translation)},
     {"lock_rotation", &type_axes, "World axes about which it cannot turn; spin about them becomes 0",
@@ -36,6 +39,7 @@ static const Field body_fields[] = {
     {"enabled", &type_bool, "False: it neither moves, collides nor is hit by rays", DEF(enabled)},
     {"colliders", &collider_list_type, "Several shapes, in place of one collider's fields",
      AT(BodySpec, colliders), .max = PHYSD_MAX_COLLIDERS},
+    {"soft", &soft_pointer_type, "Makes it a soft body", AT(BodySpec, soft)},
     {"links", &body_links_type, AT(BodySpec, links), .flags = FIELD_INLINE},
     {"collider", &collider_type, AT(BodySpec, collider), .flags = FIELD_INLINE},
     {0},
@@ -46,7 +50,11 @@ static void set_defaults(void *record) {
 }
 
 static bool finish_body(Reader *reader, void *record) {
-    const BodySpec *spec = record;
+    BodySpec *spec = record;
+    if (soft_spec_has_holds(spec->soft)) {
+        spec->links.soft = spec->soft;
+        mark_given(spec, &spec->links);
+    }
     if (is_given(spec, &spec->anchored) && is_given(spec, &spec->def.type) &&
         spec->anchored != (spec->def.type == PHYSD_STATIC)) {
         return fault_set(reader->fault, FAULT_INVALID, "anchored",
@@ -161,12 +169,16 @@ static bool read_new_body(Reader *reader, cJSON *json, NewBodies *bodies, size_t
         bodies->links[index] = links;
         bodies->linked = true;
     }
-    if (!is_given(&spec, &spec.collider)) {
+    if (!is_given(&spec, &spec.collider) && !spec.soft) {
         return true;
     }
     PhysdCollider *collider = schema_alloc(reader, 1, sizeof *collider);
     def->colliders = collider;
     def->collider_count = 1;
+    if (spec.soft) {
+        return collider &&
+               soft_spec_make(spec.soft, &spec.collider, bodies->listed[index], def, collider, reader->fault);
+    }
     return collider && collider_apply(&spec.collider, false, collider, reader->fault);
 }
 
@@ -211,14 +223,16 @@ bool new_bodies_add(PhysdWorld *physics, const NewBodies *bodies, PhysdBodyId *i
     return true;
 }
 
-void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id) {
+void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {
     BodySpec spec;
     BodySpec usual;
     spec.def = physd_body_get(physics, id);
     usual.def = physd_body_default();
     json_begin_object(json, NULL);
     record_write(json, body_fields, &spec, &usual);
-    if (spec.def.collider_count == 1 && collider_is_plain(spec.def.colliders)) {
+    if (spec.def.soft) {
+        soft_spec_write(json, physics, id, !exact);
+    } else if (spec.def.collider_count == 1 && collider_is_plain(spec.def.colliders)) {
         collider_write(json, spec.def.colliders);
     } else if (spec.def.collider_count > 0) {
         json_begin_array(json, "colliders");
@@ -229,6 +243,6 @@ void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id) {
         }
         json_end_array(json);
     }
-    body_links_write(json, physics, id);
+    body_links_write(json, physics, id, exact);
     json_end_object(json);
 }

@@ -3,13 +3,14 @@
 #define PROTOCOL_SCENE_BODY_H
 
 #include "physd/body.h"
-#include "protocol/scene/collider.h"
+#include "protocol/soft/spec.h"
 
 // The fields of a body that can be applied only once it and the bodies that it names exist.
 typedef struct BodyLinks {
     Given given;
-    List ignore; // of names
-    List movers; // of mover_type
+    List ignore;          // of names
+    List movers;          // of mover_type
+    const SoftSpec *soft; // if it lists pins or attachments
 } BodyLinks;
 
 extern const Type body_links_type;
@@ -18,16 +19,18 @@ extern const Type body_links_type;
 bool body_links_apply(PhysdWorld *physics, PhysdBodyId id, const BodyLinks *links, bool adding, Fault *fault);
 
 // Into an open object; nothing for a body that has none.
-void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id);
+void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);
 
 // The names of the bodies that it passes through.
-void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id);
+void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id,
+                        bool with_pieces);
 
 typedef struct BodySpec {
     Given given;
     PhysdBodyDef def;
     bool anchored;
     List colliders; // of PhysdCollider
+    const SoftSpec *soft;
     BodyLinks links;
     ColliderSpec collider;
 } BodySpec;
@@ -63,7 +66,7 @@ extern const Type new_bodies_type;
 // Fills `ids`, which has room for all. A fault's path starts with the body's index.
 bool new_bodies_add(PhysdWorld *physics, const NewBodies *bodies, PhysdBodyId *ids, Fault *fault);
 
-// As an object that reads back as the same body.
-void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id);
+// As an object that reads back as the same body. With `exact`, it leaves out what an exact state holds.
+void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);
 
 #endif

@@ -49,11 +49,15 @@ static bool apply_ignore(PhysdWorld *physics, PhysdBodyId id, List names, bool a
 
 bool body_links_apply(PhysdWorld *physics, PhysdBodyId id, const BodyLinks *links, bool adding,
                       Fault *fault) {
+    if (links->soft && !soft_spec_hold(physics, id, links->soft, fault)) {
+        return fault_in_key(fault, "soft");
+    }
     return (!is_given(links, &links->ignore) || apply_ignore(physics, id, links->ignore, adding, fault)) &&
            (!is_given(links, &links->movers) || movers_apply(physics, id, links->movers, fault));
 }
 
-void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id) {
+void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id,
+                        bool with_pieces) {
     uint32_t count = physd_body_ignored(physics, id, NULL, 0);
     PhysdBodyId *others = calloc((size_t)count + 1, sizeof *others);
     if (!others) {
@@ -63,15 +67,17 @@ void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *phy
     physd_body_ignored(physics, id, others, count);
     json_begin_array(json, key);
     for (uint32_t i = 0; i < count; i++) {
-        json_string(json, NULL, physd_body_name(physics, others[i]));
+        if (with_pieces || !physd_soft_is_piece(physics, others[i])) {
+            json_string(json, NULL, physd_body_name(physics, others[i]));
+        }
     }
     json_end_array(json);
     free(others);
 }
 
-void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id) {
+void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {
     if (physd_body_ignored(physics, id, NULL, 0) > 0) {
-        body_write_ignored(json, "ignore", physics, id);
+        body_write_ignored(json, "ignore", physics, id, exact);
     }
     movers_write(json, "movers", physics, id, false);
 }

@@ -107,6 +107,10 @@ bool collider_is_plain(const PhysdCollider *collider) {
 
 void collider_write(JsonWriter *json, const PhysdCollider *collider) {
     shape_write(json, &collider->shape, true);
+    collider_write_traits(json, collider);
+}
+
+void collider_write_traits(JsonWriter *json, const PhysdCollider *collider) {
     material_write(json, "material", &collider->material);
     record_write(json, collider_fields, &(ColliderSpec){.collider = *collider},
                  &(ColliderSpec){.collider = physd_collider_default()});

@@ -24,6 +24,7 @@ bool collider_is_plain(const PhysdCollider *collider);
 
 // Into an open object: what a scene file needs in order to give the same collider.
 void collider_write(JsonWriter *json, const PhysdCollider *collider);
+void collider_write_traits(JsonWriter *json, const PhysdCollider *collider); // all but the shape
 
 // As an object of collider_state_type, with the values that the solver uses.
 void collider_write_state(JsonWriter *json, const PhysdCollider *collider);

@@ -40,8 +40,11 @@ void scene_write(JsonWriter *json, const char *key, const WorldImage *image, uns
     begin_line(json, style, 1);
     json_begin_array(json, "bodies");
     FOR_EACH_BODY(image->physics, id) {
-        begin_line(json, style, 2);
-        body_write(json, image->physics, id);
+        // A plain scene builds a torn body whole, its pieces included.
+        if (style & SCENE_EXACT || !physd_soft_is_piece(image->physics, id)) {
+            begin_line(json, style, 2);
+            body_write(json, image->physics, id, style & SCENE_EXACT);
+        }
     }
     json_end_array(json);
 

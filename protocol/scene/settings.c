@@ -16,16 +16,38 @@ static const Field settings_fields[] = {
     {"free_fall", &type_bool, "Bodies that touch nothing skip the solver", SETTING(free_fall)},
     {"restitution_threshold", &type_float, "Slower impacts do not bounce", "m/s",
      SETTING(restitution_threshold), .max = PHYSD_MAX_SPEED},
+    {"wind", &type_vec3, "The air's velocity; it acts on cloth and on bodies that set drag", "m/s",
+     SETTING(wind), .min = -PHYSD_MAX_SPEED, .max = PHYSD_MAX_SPEED},
+    {"soft", &soft_settings_type, "Quality against cost, for all soft bodies", AT(SettingsSpec, soft)},
     {0},
 };
 
 static void set_defaults(void *record) {
-    ((SettingsSpec *)record)->settings = physd_settings_default();
+    SettingsSpec *spec = record;
+    spec->settings = physd_settings_default();
+    spec->soft.values = spec->settings.soft;
+}
+
+static bool finish_settings(Reader *reader, void *record) {
+    (void)reader;
+    SettingsSpec *spec = record;
+    spec->settings.soft = spec->soft.values;
+    return true;
+}
+
+void settings_apply(const SettingsSpec *patch, PhysdSettings *settings) {
+    SettingsSpec merged = {.settings = *settings};
+    record_merge(settings_fields, &merged, patch);
+    *settings = merged.settings;
+    if (is_given(patch, &patch->soft)) {
+        soft_settings_apply(&patch->soft, &settings->soft);
+    }
 }
 
 const Type settings_type = {
     RECORD(SettingsSpec, settings_fields),
     .defaults = set_defaults,
+    .finish = finish_settings,
     .topic = "settings",
     .about =
         "What holds for a whole world. A scene gives them under `settings`, and world_set changes them live.",
@@ -33,6 +55,7 @@ const Type settings_type = {
 };
 
 void settings_write(JsonWriter *json, const char *key, const PhysdWorld *physics) {
+    PhysdSettings settings = physd_world_settings(physics);
     record_write_object(json, key, settings_fields,
-                        &(SettingsSpec){.settings = physd_world_settings(physics)});
+                        &(SettingsSpec){.settings = settings, .soft.values = settings.soft});
 }

@@ -205,3 +205,21 @@ const Type type_any = {.label = "any", .schema = "", .size = sizeof(cJSON *), .r
 const Type type_object = {
     .label = "object", .schema = "\"type\":\"object\"", .size = sizeof(cJSON *), .read = read_tree};
 const Type type_hash = {.label = "16 hex digits", .schema = "\"type\":\"string\""};
+
+static bool read_flag(Reader *reader, const Field *field, cJSON *json, void *value) {
+    bool flag = false;
+    bool read = type_bool.read(reader, field, json, &flag);
+    *(uint32_t *)value = flag;
+    return read;
+}
+
+static void write_flag(JsonWriter *json, const char *key, const Field *field, const void *value) {
+    (void)field;
+    json_bool(json, key, *(const uint32_t *)value != 0);
+}
+
+const Type type_flag = {.label = "boolean",
+                        .schema = "\"type\":\"boolean\"",
+                        .size = sizeof(uint32_t),
+                        .read = read_flag,
+                        .write = write_flag};

@@ -85,6 +85,7 @@ struct Type {
 };
 
 extern const Type type_bool;
+extern const Type type_flag;          // a boolean that is kept in a uint32_t
 extern const Type type_u32, type_u64; // whole numbers; 64 bits reach only to 2^53 - 1
 extern const Type type_bits;          // uint32_t, where -1 is also accepted for all bits
 extern const Type type_float, type_double;

@@ -1,4 +1,5 @@
 // What a frame holds for each topic.
+#include "protocol/soft/view.h"
 #include "protocol/stream/stream.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/world.h"
@@ -35,6 +36,10 @@ static bool write_snapshot(JsonWriter *json, Stream *stream, Fault *fault) {
         json_vec3(json, "velocity", body->motion.velocity);
         json_vec3(json, "angular_velocity", body->motion.angular_velocity);
         json_bool(json, "sleeping", body->motion.sleeping);
+        if (stream->spec.particles) {
+            soft_write_positions(json, "particles", stream->world->physics,
+                                 physd_body_find(stream->world->physics, body->name));
+        }
         json_end_object(json);
     }
     json_end_array(json);

@@ -24,6 +24,8 @@ static const Field spec_fields[] = {
     {"scan", &scan_type, "For the topic scan: the arguments of scene_scan", AT(StreamSpec, scan)},
     {"on_edit", &type_bool, "Also send a frame at once, and after each edit, load, stop and restore",
      AT(StreamSpec, on_edit)},
+    {"particles", &type_bool, "A soft body in a snapshot also lists where its particles are",
+     AT(StreamSpec, particles)},
     {"stream", &type_name, "A name for it; default a random one", AT(StreamSpec, name)},
     {0},
 };
@@ -40,6 +42,9 @@ static bool finish_spec(Reader *reader, void *record) {
     }
     if (spec->match && !spec->wants[TOPIC_SNAPSHOT] && !spec->wants[TOPIC_EVENTS]) {
         return fault_set(reader->fault, FAULT_INVALID, "match", "needs snapshot or events among the topics");
+    }
+    if (spec->particles && !spec->wants[TOPIC_SNAPSHOT]) {
+        return fault_set(reader->fault, FAULT_INVALID, "particles", "needs snapshot among the topics");
     }
     uint32_t rays = spec->wants[TOPIC_SCAN] ? spec->scan.pattern.columns * spec->scan.pattern.rows : 0;
     return rays <= STREAM_MAX_RAYS ||

@@ -28,7 +28,7 @@ typedef struct StreamSpec {
     List topics;
     uint32_t every;
     const char *match;
-    bool on_edit;
+    bool on_edit, particles;
     bool wants[TOPIC_COUNT]; // worked out from `topics`
     ScanSpec scan;
 } StreamSpec;

@@ -3,6 +3,7 @@
 #include "protocol/base/names.h"
 #include "protocol/scene/body.h"
 #include "protocol/scene/shape_report.h"
+#include "protocol/soft/region.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/world.h"
 
@@ -138,6 +139,8 @@ typedef struct PushSpec {
     Given given;
     const char *body;
     PhysdPush push;
+    PhysdRegion region;
+    float radius;
 } PushSpec;
 
 #define PUSH(member) AT(PushSpec, push.member), .flags = FIELD_OPTIONAL
@@ -151,6 +154,9 @@ static const Field push_spec_fields[] = {
     {"torque", &type_vec3, "For `ticks` ticks", "N m", PUSH(torque)},
     {"point", &type_point, "Where in the world it acts; default the centre of mass", PUSH(point),
      COORDINATES},
+    {"radius", &type_float, "Soft body: how far from `point` it reaches", "m", AT(PushSpec, radius),
+     .flags = FIELD_OPTIONAL | FIELD_ABOVE_MIN, .max = PHYSD_MAX_SIZE},
+    {"region", &region_type, "Soft body: the particles that it pushes", AT(PushSpec, region)},
     {"ticks", &type_u32, "How long force and torque last", AT(PushSpec, push.ticks), .initial = 1, .min = 1,
      .max = MAX_PUSH_TICKS},
     {0},
@@ -199,6 +205,26 @@ static bool finish_push(Reader *reader, void *record) {
     return push->spec.body || fault_set(reader->fault, FAULT_INVALID, "body", "is required, or else radial");
 }
 
+static bool push_part(Job *job, PhysdBodyId id, const PushSpec *spec) {
+    const PhysdPush *push = &spec->push;
+    bool by_region = is_given(spec, &spec->region);
+    const char *field = by_region ? "region" : "radius";
+    if (by_region == push->at_point || (by_region && is_given(spec, &spec->radius))) {
+        return fault_set(job->fault, FAULT_INVALID, field,
+                         by_region ? "cannot be given with point or radius" : "needs point");
+    }
+    if (is_given(spec, &push->torque) || is_given(spec, &push->angular_impulse)) {
+        return fault_set(job->fault, FAULT_INVALID, field,
+                         "takes impulse and force; torque and angular_impulse act on a whole body");
+    }
+    PhysdSoftPush part = {push->force,    push->impulse, push->ticks, spec->region,
+                          push->at_point, push->point,   spec->radius};
+    PhysdError error;
+    return soft_need(job->world->physics, id, field, job->fault) &&
+           (physd_soft_push(job->world->physics, id, &part, &error) ||
+            fault_from_physics(job->fault, &error));
+}
+
 static bool push_bodies(Job *job) {
     const PushArguments *arguments = job->arguments;
     const Radial *radial = &arguments->radial;
@@ -214,6 +240,11 @@ static bool push_bodies(Job *job) {
         }
     } else if (!body_need(physics, arguments->spec.body, "body", &id, job->fault)) {
         return false;
+    } else if (is_given(&arguments->spec, &arguments->spec.region) ||
+               is_given(&arguments->spec, &arguments->spec.radius)) {
+        if (!push_part(job, id, &arguments->spec)) {
+            return false;
+        }
     } else if (!physd_body_push(physics, id, &arguments->spec.push, &error)) {
         return fault_from_physics(job->fault, &error);
     }

@@ -2,6 +2,8 @@
 #include "physd/observe.h"
 #include "protocol/base/names.h"
 #include "protocol/observe/body_view.h"
+#include "protocol/soft/region.h"
+#include "protocol/soft/view.h"
 #include "protocol/tools/page.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/world.h"
@@ -71,6 +73,7 @@ typedef struct StateArguments {
     Target target;
     const char *body;
     uint32_t limit, cursor;
+    RegionChoice particles;
 } StateArguments;
 
 static const Field state_fields[] = {
@@ -80,6 +83,8 @@ static const Field state_fields[] = {
      .initial = BODY_VIEW_COLLIDERS, .max = PHYSD_MAX_COLLIDERS},
     {"cursor", &type_u32, "The first collider to list", AT(StateArguments, cursor),
      .max = PHYSD_MAX_COLLIDERS},
+    {"particles", &region_choice_type, "Soft body: list all its particles, or a region's",
+     AT(StateArguments, particles)},
     {0},
 };
 
@@ -90,6 +95,10 @@ static bool read_body(Job *job) {
         return false;
     }
     BodyView view = body_view(job->world->physics, id);
+    if (arguments->particles.wanted && !soft_need(job->world->physics, id, "particles", job->fault)) {
+        return false;
+    }
+    view.source.particles = arguments->particles.wanted ? &arguments->particles.region : NULL;
     view.source.first_collider = arguments->cursor;
     view.source.collider_limit = arguments->limit;
     record_write(job->json, body_view_fields, &view, NULL);
@@ -146,13 +155,18 @@ static const Field contact_fields[] = {
     {"impulse", &type_float, "Over the whole last tick; times tick_rate, the force", "N s",
      AT(PhysdContact, impulse)},
     {"points", LIST_OF(OBJECT_OF(point_fields)), .about = "Up to four"},
+    {"particles", LIST_OF(&type_u32), "Of a soft body: those that touch", .flags = FIELD_OPTIONAL},
+    {"other_particles", LIST_OF(&type_u32), "Likewise of the other", .flags = FIELD_OPTIONAL},
     {0},
 };
 
-static void write_contact(JsonWriter *json, const PhysdWorld *physics, const PhysdContact *contact) {
+static void write_contact(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id,
+                          const PhysdContact *contact) {
     json_begin_object(json, NULL);
     json_string(json, "other", physd_body_name(physics, contact->other));
     record_write(json, contact_fields, contact, NULL);
+    soft_write_touching(json, "particles", physics, id, contact->other);
+    soft_write_touching(json, "other_particles", physics, contact->other, id);
     json_begin_array(json, "points");
     for (uint32_t i = 0; i < contact->point_count; i++) {
         record_write_object(json, NULL, point_fields, &contact->points[i]);
@@ -185,7 +199,7 @@ static bool read_contacts(Job *job) {
     uint32_t end = page_end(&arguments->page, total);
     json_begin_array(job->json, "contacts");
     for (uint32_t i = arguments->page.cursor; i < end; i++) {
-        write_contact(job->json, physics, &contacts[i]);
+        write_contact(job->json, physics, id, &contacts[i]);
     }
     json_end_array(job->json);
     page_write(job->json, total, end < total, end);

@@ -172,6 +172,11 @@ static bool set_definition(Job *job, PhysdBodyId id) {
         !patch_colliders(job, &before, &def)) {
         return false;
     }
+    SoftChange soft;
+    if (!soft_spec_change(is_given(patch, &patch->soft), patch->soft, &patch->collider, &def, &soft,
+                          job->fault)) {
+        return false;
+    }
     PhysdError error;
     if (physd_body_set(job->world->physics, id, &def, &error)) {
         return true;

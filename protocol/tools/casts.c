@@ -3,6 +3,7 @@
 #include "protocol/query/filter.h"
 #include "protocol/query/probe.h"
 #include "protocol/scene/material.h"
+#include "protocol/soft/view.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/world.h"
 
@@ -41,6 +42,7 @@ static const Field hit_fields[] = {
     {"point", &type_point, .unit = "m"},
     {"normal", &type_vec3, .about = "Out of what was hit; from inside it, the direction reversed"},
     {"material", &type_string, .flags = FIELD_NULLABLE},
+    {"soft", &soft_spot_type, "Where on a soft body it landed", .flags = FIELD_OPTIONAL},
     {0},
 };
 
@@ -67,6 +69,7 @@ static void hit_write(JsonWriter *json, const PhysdWorld *physics, const PhysdHi
     json_point(json, "point", hit->point);
     json_vec3(json, "normal", hit->normal);
     json_string(json, "material", material_name(&collider->material));
+    soft_write_spot(json, "soft", physics, hit->body, hit->point);
     json_end_object(json);
 }
 

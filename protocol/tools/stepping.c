@@ -1,5 +1,6 @@
 // sim_step, sim_control and step_cost.
 #include "protocol/host/host_state.h"
+#include "protocol/soft/cost.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/run.h"
 
@@ -193,6 +194,7 @@ void step_cost_write(JsonWriter *json, const World *world) {
         json_double(json, physd_stage_name(stage), milliseconds(last.stage_nanoseconds[stage]));
     }
     json_end_object(json);
+    soft_cost_write(json, world->physics, &last);
     write_diagnostics(json, &last);
 }
 
@@ -217,6 +219,7 @@ const Tool step_cost_tool = {
         (const Field[]){
             {"step_ms", &type_double, "Of the last tick; 0 if none has run in this epoch", .unit = "ms"},
             {"stages", &type_object, "By stage", .unit = "ms"},
+            {"soft", &soft_cost_type, .flags = FIELD_INLINE},
             {"diagnostics", &type_object, .about = "What the solver worked on; may change between releases"},
             {"isa", &type_string,
              .about = "The instruction set of the hot loops, which never changes a result"},

@@ -2,6 +2,7 @@
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
 #include "protocol/scene/scene.h"
+#include "protocol/soft/region.h"
 #include "protocol/tools/ranking.h"
 #include "protocol/tools/tools.h"
 #include "protocol/tools/vary.h"
@@ -30,6 +31,7 @@ const Tool *const tool_table[] = {
     &body_set_tool,
     &body_remove_tool,
     &body_push_tool,
+    &soft_edit_tool,
     &body_list_tool,
     &body_state_tool,
     &body_contacts_tool,
@@ -38,6 +40,7 @@ const Tool *const tool_table[] = {
     &joint_remove_tool,
     &joint_state_tool,
     &joint_list_tool,
+    &body_mesh_tool,
     &why_still_tool,
     &why_no_contact_tool,
     &events_read_tool,
@@ -63,6 +66,9 @@ const Type *const part_table[] = {
     &joint_type,
     &axis_type,
     &mover_type,
+    &soft_type,
+    &region_type,
+    &soft_settings_type,
     &action_type,
     &condition_type,
     &expectation_type,

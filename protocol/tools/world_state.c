@@ -1,5 +1,6 @@
 // world_state and world_set.
 #include "physd/joint.h"
+#include "physd/soft.h"
 #include "protocol/host/host_state.h"
 #include "protocol/scene/settings.h"
 #include "protocol/tools/tools.h"
@@ -60,6 +61,7 @@ static const Field state_fields[] = {
     {"time_scale", &type_double, .about = "Of play mode"},
     {"settings", &type_object, .about = "As in a scene"},
     {"bodies", OBJECT_OF(body_count_fields), .about = "Counts"},
+    {"soft_bodies", &type_u32, .about = "How many of the dynamic bodies are soft"},
     {"colliders", &type_u64, .about = "Of all bodies"},
     {"contacts", OBJECT_OF(contact_count_fields), .about = "Counts, as of the last tick"},
     {"joints", OBJECT_OF(joint_count_fields), .about = "Counts"},
@@ -80,6 +82,7 @@ static bool read_state(Job *job) {
     json_double(json, "time_scale", world->time_scale);
     settings_write(json, "settings", world->physics);
     record_write_object(json, "bodies", body_count_fields, &counts);
+    json_uint(json, "soft_bodies", physd_world_soft_count(world->physics));
     json_uint(json, "colliders", counts.colliders);
     record_write_object(json, "contacts", contact_count_fields, &counts);
     PhysdJointCounts joints = physd_world_joint_counts(world->physics);
@@ -124,11 +127,10 @@ static bool finish_set(Reader *reader, void *record) {
 
 static bool set_world(Job *job) {
     const SetArguments *arguments = job->arguments;
-    SettingsSpec merged = {.settings = physd_world_settings(job->world->physics)};
-    record_merge(settings_type.fields, &merged,
-                 is_given(arguments, &arguments->flat) ? &arguments->flat : &arguments->nested);
+    PhysdSettings settings = physd_world_settings(job->world->physics);
+    settings_apply(is_given(arguments, &arguments->flat) ? &arguments->flat : &arguments->nested, &settings);
     PhysdError error;
-    return physd_world_set_settings(job->world->physics, &merged.settings, &error)
+    return physd_world_set_settings(job->world->physics, &settings, &error)
                ? read_state(job)
                : fault_from_physics(job->fault, &error);
 }

@@ -141,11 +141,13 @@ const Type event_name_type = {.label = "event type",
 static const Field event_fields[] = {
     {"tick", &type_u64, .about = "The world's tick once the step or edit that raised it was done"},
     {"type", &event_name_type,
-     .about = "touch_begin, touch_end, trigger_enter, trigger_exit, joint_break, sleep, wake or non_finite"},
+     .about =
+         "touch_begin, touch_end, trigger_enter, trigger_exit, joint_break, tear, sleep, wake or non_finite"},
     {"a", &type_name, .about = "A body; in a trigger event, the one with the trigger"},
-    {"b", &type_name, "The other body", .flags = FIELD_OPTIONAL},
+    {"b", &type_name, "The other body; in a tear, a piece that came off", .flags = FIELD_OPTIONAL},
     {"joint", &type_name, "joint_break: the joint", .flags = FIELD_OPTIONAL},
-    {"point", &type_point, "touch_begin and joint_break: where", .flags = FIELD_OPTIONAL},
+    {"point", &type_point, "touch_begin, joint_break and tear: where", .flags = FIELD_OPTIONAL},
+    {"kind", &type_string, "tear: load, cut or tear", .flags = FIELD_OPTIONAL},
     {"normal", &type_vec3, "touch_begin: from a to b", .flags = FIELD_OPTIONAL},
     {"speed", &type_float, "touch_begin: of approach", "m/s", .flags = FIELD_OPTIONAL},
     {"impulse", &type_float, "touch_begin: over the tick", "N s", .flags = FIELD_OPTIONAL},
@@ -172,6 +174,9 @@ void event_write(JsonWriter *json, const PhysdEvent *event) {
         json_vec3(json, "normal", event->normal);
         json_float(json, "speed", event->speed);
         json_float(json, "impulse", event->impulse);
+    } else if (event->type == PHYSD_EVENT_TEAR) {
+        json_string(json, "kind", (const char *[]){"load", "cut", "tear"}[event->tear_kind]);
+        json_point(json, "point", event->point);
     } else if (event->type == PHYSD_EVENT_JOINT_BREAK) {
         json_string(json, "joint", event->joint);
         json_point(json, "point", event->point);

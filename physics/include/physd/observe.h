@@ -90,23 +90,27 @@ typedef enum PhysdEventType {
     PHYSD_EVENT_TRIGGER_ENTER,
     PHYSD_EVENT_TOUCH_BEGIN,
     PHYSD_EVENT_JOINT_BREAK,
+    PHYSD_EVENT_TEAR,       // of a; one for each piece b that came off, or one with no b
     PHYSD_EVENT_NON_FINITE, // the body left the accepted range, and was disabled where it last stood
     PHYSD_EVENT_SLEEP,
     PHYSD_EVENT_TYPE_COUNT,
 } PhysdEventType;
 
+typedef enum PhysdTearKind { PHYSD_TEAR_LOAD, PHYSD_TEAR_CUT, PHYSD_TEAR_REGION } PhysdTearKind;
+
 // The names last only until the listener returns.
 typedef struct PhysdEvent {
     PhysdEventType type;
-    uint64_t tick;     // the world's tick once the step or edit that raised it is done
-    const char *a, *b; // b may be NULL; for trigger events, a has the trigger
-    const char *joint; // PHYSD_EVENT_JOINT_BREAK
-    PhysdPoint point;  // PHYSD_EVENT_TOUCH_BEGIN and PHYSD_EVENT_JOINT_BREAK
-    PhysdVec3 normal;  // PHYSD_EVENT_TOUCH_BEGIN: from a to b; zero if they pass through each other
-    float speed;       // PHYSD_EVENT_TOUCH_BEGIN: of approach, m/s
-    float impulse;     // PHYSD_EVENT_TOUCH_BEGIN: over the tick, N s
-    float force;       // PHYSD_EVENT_JOINT_BREAK: N
-    float torque;      // PHYSD_EVENT_JOINT_BREAK: N m
+    uint64_t tick;           // the world's tick once the step or edit that raised it is done
+    const char *a, *b;       // b may be NULL; for trigger events, a has the trigger
+    const char *joint;       // PHYSD_EVENT_JOINT_BREAK
+    PhysdPoint point;        // PHYSD_EVENT_TOUCH_BEGIN and PHYSD_EVENT_JOINT_BREAK
+    PhysdVec3 normal;        // PHYSD_EVENT_TOUCH_BEGIN: from a to b; zero if they pass through each other
+    float speed;             // PHYSD_EVENT_TOUCH_BEGIN: of approach, m/s
+    float impulse;           // PHYSD_EVENT_TOUCH_BEGIN: over the tick, N s
+    float force;             // PHYSD_EVENT_JOINT_BREAK: N
+    float torque;            // PHYSD_EVENT_JOINT_BREAK: N m
+    PhysdTearKind tear_kind; // PHYSD_EVENT_TEAR, which also has a point
 } PhysdEvent;
 
 // Called at the end of a step or edit. It must not use the world.
