@@ -41,7 +41,7 @@ static Outcome cores_search(const Convex *a, const Convex *b, Point guess, doubl
         if (best > reach || distance - best <= tolerance) {
             break;
         }
-        Span span = simplex_span(simplex, lowest.point);
+        Subsimplex span = simplex_span(simplex, lowest.point);
         length = sqrt(span.squared);
         if (length >= distance && (length > distance + tolerance || ++stalls > MAX_STALLS)) {
             // Only rounding stops the progress. Along a vast shape it spoils the lower bound, but not this

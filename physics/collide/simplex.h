@@ -17,11 +17,11 @@ typedef struct Simplex {
 } Simplex;
 
 // A part of a simplex, and its point that is nearest the origin.
-typedef struct Span {
+typedef struct Subsimplex {
     Point nearest;
     double squared;   // that point's length
     uint32_t members; // a bit for each vertex
-} Span;
+} Subsimplex;
 
 // The point of b - a that is least far along `normal`: its height is the cores' separation on that axis.
 ALWAYS_INLINE Difference difference_lowest(const Convex *a, const Convex *b, Point normal) {
@@ -29,15 +29,15 @@ ALWAYS_INLINE Difference difference_lowest(const Convex *a, const Convex *b, Poi
     return (Difference){point_sub(on_b, convex_support(a, normal)), on_b};
 }
 
-ALWAYS_INLINE Span span_of(Point nearest, uint32_t members) {
-    return (Span){nearest, point_dot(nearest, nearest), members};
+ALWAYS_INLINE Subsimplex span_of(Point nearest, uint32_t members) {
+    return (Subsimplex){nearest, point_dot(nearest, nearest), members};
 }
 
-ALWAYS_INLINE Span span_nearer(Span first, Span second) {
+ALWAYS_INLINE Subsimplex span_nearer(Subsimplex first, Subsimplex second) {
     return second.squared < first.squared ? second : first;
 }
 
-ALWAYS_INLINE Span span_segment(Point p, Point q, uint32_t bit_p, uint32_t bit_q) {
+ALWAYS_INLINE Subsimplex span_segment(Point p, Point q, uint32_t bit_p, uint32_t bit_q) {
     Point edge = point_sub(q, p);
     double along = -point_dot(p, edge), squared = point_dot(edge, edge);
     if (along <= 0.0) {
@@ -50,7 +50,8 @@ ALWAYS_INLINE Span span_segment(Point p, Point q, uint32_t bit_p, uint32_t bit_q
 }
 
 // `r` is the newest vertex. It was found beyond the side opposite it, so that side cannot be the nearest.
-ALWAYS_INLINE Span span_triangle(Point p, Point q, Point r, uint32_t bit_p, uint32_t bit_q, uint32_t bit_r) {
+ALWAYS_INLINE Subsimplex span_triangle(Point p, Point q, Point r, uint32_t bit_p, uint32_t bit_q,
+                                       uint32_t bit_r) {
     Point to_p = point_sub(p, r), to_q = point_sub(q, r);
     Point normal = point_cross(to_p, to_q);
     Point across = point_cross(normal, r);
@@ -59,7 +60,7 @@ ALWAYS_INLINE Span span_triangle(Point p, Point q, Point r, uint32_t bit_p, uint
         double scale = point_dot(normal, r) / point_dot(normal, normal);
         return span_of(point_scale(normal, scale), bit_p | bit_q | bit_r);
     }
-    Span span = {.squared = INFINITY};
+    Subsimplex span = {.squared = INFINITY};
     if (!inside_p) {
         span = span_segment(r, p, bit_r, bit_p);
     }
@@ -67,22 +68,22 @@ ALWAYS_INLINE Span span_triangle(Point p, Point q, Point r, uint32_t bit_p, uint
 }
 
 // The same holds of the apex. All four are members when the origin is inside.
-ALWAYS_INLINE Span span_tetrahedron(const Difference base[3], Point apex) {
+ALWAYS_INLINE Subsimplex span_tetrahedron(const Difference base[3], Point apex) {
     Point edges[3] = {point_sub(base[0].point, apex), point_sub(base[1].point, apex),
                       point_sub(base[2].point, apex)};
     double volume = point_dot(edges[0], point_cross(edges[1], edges[2]));
-    Span span = {.squared = INFINITY};
+    Subsimplex span = {.squared = INFINITY};
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t j = i == 2 ? 0 : i + 1;
         if (point_dot(apex, point_cross(edges[i], edges[j])) * volume >= 0.0) {
             span = span_nearer(span, span_triangle(base[i].point, base[j].point, apex, 1u << i, 1u << j, 8u));
         }
     }
-    return span.members == 0 ? (Span){.members = 15u} : span;
+    return span.members == 0 ? (Subsimplex){.members = 15u} : span;
 }
 
 // The span of the simplex with one more vertex.
-ALWAYS_INLINE Span simplex_span(const Simplex *simplex, Point newest) {
+ALWAYS_INLINE Subsimplex simplex_span(const Simplex *simplex, Point newest) {
     const Difference *old = simplex->vertices;
     switch (simplex->count) {
     case 0:

@@ -17,13 +17,13 @@ static bool side_is_shared(const SoftShaping *shaping, uint32_t side) {
            shaping->entries.items[side + 1].key == shaping->entries.items[side].key;
 }
 
-static Bond bond_at(const Soft *soft, const SoftEntry *side) {
+static Border border_at(const Soft *soft, const SoftEntry *side) {
     const uint32_t *corners = soft_part(soft, side->item);
     uint32_t count = soft_part_corners(soft);
     uint32_t without = side->detail % BROKEN;
-    return (Bond){{side[0].item, side[1].item},
-                  {corners[(without + 1) % count], corners[(without + 2) % count],
-                   corners[(without + count - 1) % count]}};
+    return (Border){{side[0].item, side[1].item},
+                    {corners[(without + 1) % count], corners[(without + 2) % count],
+                     corners[(without + count - 1) % count]}};
 }
 
 // Marks the sides that break, then mends those around what would be under the smallest piece.
@@ -35,11 +35,11 @@ static void sides_break(PhysdWorld *world, const Soft *soft, const Opening *open
     uint32_t *sizes = indices_fill(world, &shaping->nodes, soft_part_count(soft), 0);
     for (uint32_t i = 0; i < shaping->entries.count; i++) {
         if (side_is_shared(shaping, i)) {
-            Bond bond = bond_at(soft, &sides[i]);
-            if (opening->breaks(soft, &bond, opening->context)) {
+            Border border = border_at(soft, &sides[i]);
+            if (opening->breaks(soft, &border, opening->context)) {
                 sides[i].detail |= BROKEN;
             } else {
-                sets_join(sets, bond.parts[0], bond.parts[1]);
+                sets_join(sets, border.parts[0], border.parts[1]);
             }
         }
     }
@@ -76,13 +76,13 @@ static uint32_t corners_join(PhysdWorld *world, Split *split, const Opening *ope
     uint32_t *firsts = indices_fill(world, &shaping->owners, soft->particles.count, NONE);
     for (uint32_t i = 0; i < shaping->entries.count; i++) {
         for (int end = 0; end < 3 && side_is_shared(shaping, i); end++) {
-            Bond bond = bond_at(soft, &shaping->entries.items[i]);
-            uint32_t particle = bond.particles[end];
+            Border border = border_at(soft, &shaping->entries.items[i]);
+            uint32_t particle = border.particles[end];
             if (shaping->entries.items[i].detail & BROKEN) {
                 loose[particle] = opening->marks == NULL || opening->marks[particle] != NONE;
             } else {
-                sets_join(split->corners, corner_of(soft, bond.parts[0], particle),
-                          corner_of(soft, bond.parts[1], particle));
+                sets_join(split->corners, corner_of(soft, border.parts[0], particle),
+                          corner_of(soft, border.parts[1], particle));
             }
         }
     }

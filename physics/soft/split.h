@@ -6,14 +6,14 @@
 #include "physics/soft/topology.h"
 
 // Two parts that share a side.
-typedef struct Bond {
+typedef struct Border {
     uint32_t parts[2];
     uint32_t particles[3]; // of the side; an edge repeats its last
-} Bond;
+} Border;
 
 typedef struct Opening {
     PhysdTearKind kind;
-    bool (*breaks)(const Soft *soft, const Bond *bond, const void *context);
+    bool (*breaks)(const Soft *soft, const Border *border, const void *context);
     const void *context;
     const uint32_t *marks; // by particle: only those not NONE may split. NULL: any on a broken side
 } Opening;

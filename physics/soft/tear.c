@@ -18,15 +18,15 @@ static Vec3 part_center(const Soft *soft, uint32_t part, bool at_rest) {
 }
 
 // Nonzero for the particles on a solid's surface or a sheet's rim, where one has more edges than faces.
-static const uint32_t *border_mark(PhysdWorld *world, const Soft *soft) {
-    uint32_t *border = indices_fill(world, &world->scratch.soft.shaping.nodes, soft->particles.count, 0);
+static const uint32_t *outside_mark(PhysdWorld *world, const Soft *soft) {
+    uint32_t *outside = indices_fill(world, &world->scratch.soft.shaping.nodes, soft->particles.count, 0);
     for (uint32_t i = 0; i < 3 * soft->faces.count; i++) {
-        border[soft->faces.items[i / 3].corners[i % 3]]++;
+        outside[soft->faces.items[i / 3].corners[i % 3]]++;
     }
     for (uint32_t i = 0; i < 2 * soft->edges.count && soft->cells.count == 0; i++) {
-        border[soft->edges.items[i / 2].element.particles[i % 2]]--;
+        outside[soft->edges.items[i / 2].element.particles[i % 2]]--;
     }
-    return border;
+    return outside;
 }
 
 // As a share of what tears it.
@@ -45,7 +45,7 @@ static float edge_load(const Soft *soft, const SoftEdge *edge) {
 // cannot wait.
 static void edges_weigh(PhysdWorld *world, Soft *soft) {
     SoftShaping *shaping = &world->scratch.soft.shaping;
-    const uint32_t *border = soft->def.interior_toughness != 1.0f ? border_mark(world, soft) : NULL;
+    const uint32_t *outside = soft->def.interior_toughness != 1.0f ? outside_mark(world, soft) : NULL;
     bool smooth = soft->def.tear_smoothing > 0.0f;
     float kept =
         smooth ? decay_over(1.0f / float_max(soft->def.tear_smoothing, 1e-6f), world_tick_seconds(world))
@@ -58,7 +58,7 @@ static void edges_weigh(PhysdWorld *world, Soft *soft) {
     for (uint32_t i = 0; i < soft->edges.count; i++) {
         SoftEdge *edge = &soft->edges.items[i];
         float load = edge_load(soft, edge);
-        if (border != NULL && !border[edge->element.particles[0]] && !border[edge->element.particles[1]]) {
+        if (outside != NULL && !outside[edge->element.particles[0]] && !outside[edge->element.particles[1]]) {
             load /= soft->def.interior_toughness;
         }
         if (smooth) {
@@ -83,13 +83,13 @@ static bool part_is_ahead(const Soft *soft, uint32_t part, uint32_t particle, ui
 }
 
 // A marked particle splits across the edge that leads to its mark.
-static bool breaks_across_edge(const Soft *soft, const Bond *bond, const void *context) {
+static bool breaks_across_edge(const Soft *soft, const Border *border, const void *context) {
     const uint32_t *marks = context;
     bool breaks = false;
     for (int i = 0; i < 3; i++) {
-        uint32_t at = bond->particles[i];
-        breaks |= marks[at] != NONE && part_is_ahead(soft, bond->parts[0], at, marks[at]) !=
-                                           part_is_ahead(soft, bond->parts[1], at, marks[at]);
+        uint32_t at = border->particles[i];
+        breaks |= marks[at] != NONE && part_is_ahead(soft, border->parts[0], at, marks[at]) !=
+                                           part_is_ahead(soft, border->parts[1], at, marks[at]);
     }
     return breaks;
 }
@@ -166,10 +166,10 @@ void softs_tear(PhysdWorld *world) {
 }
 
 // A cut measured from the body's origin breaks a side if it passes between the centres of its two parts.
-static bool breaks_by_cut(const Soft *soft, const Bond *bond, const void *context) {
+static bool breaks_by_cut(const Soft *soft, const Border *border, const void *context) {
     const PhysdSoftCut *cut = context;
-    Point a = point_from(part_center(soft, bond->parts[0], false));
-    Point b = point_from(part_center(soft, bond->parts[1], false));
+    Point a = point_from(part_center(soft, border->parts[0], false));
+    Point b = point_from(part_center(soft, border->parts[1], false));
     double above_a = point_dot(point_sub(a, cut->point), cut->normal);
     double above_b = point_dot(point_sub(b, cut->point), cut->normal);
     bool breaks = (above_a > 0.0) != (above_b > 0.0);
@@ -219,11 +219,11 @@ bool physd_soft_cut(PhysdWorld *world, PhysdBodyId id, const PhysdSoftCut *cut, 
     return world_change(world, cut_body, &(Request){.id = id, .cut = cut, .report = report}, error);
 }
 
-static bool breaks_at_marks(const Soft *soft, const Bond *bond, const void *context) {
+static bool breaks_at_marks(const Soft *soft, const Border *border, const void *context) {
     (void)soft;
     const uint32_t *marks = context;
-    return marks[bond->particles[0]] != NONE || marks[bond->particles[1]] != NONE ||
-           marks[bond->particles[2]] != NONE;
+    return marks[border->particles[0]] != NONE || marks[border->particles[1]] != NONE ||
+           marks[border->particles[2]] != NONE;
 }
 
 static bool tear_region(PhysdWorld *world, const void *arguments, PhysdError *error) {
