@@ -207,10 +207,9 @@ const Type type_object = {
 const Type type_hash = {.label = "16 hex digits", .schema = "\"type\":\"string\""};
 
 static bool read_flag(Reader *reader, const Field *field, cJSON *json, void *value) {
-    bool flag = false;
-    bool read = type_bool.read(reader, field, json, &flag);
-    *(uint32_t *)value = flag;
-    return read;
+    (void)field;
+    *(uint32_t *)value = cJSON_IsTrue(json) ? 1 : 0;
+    return cJSON_IsBool(json) || schema_refuse(reader, "true or false", json);
 }
 
 static void write_flag(JsonWriter *json, const char *key, const Field *field, const void *value) {
