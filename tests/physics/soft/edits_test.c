@@ -1,5 +1,6 @@
 // Random edits of soft bodies: copies, exact states and instruction sets must all go on alike.
 #include "physd/observe.h"
+#include "physd/soft_surface.h"
 #include "tests/physics/random.h"
 #include "tests/physics/soft/jellies.h"
 
@@ -16,6 +17,7 @@ static void vary(Random *random, PhysdSoftDef *soft) {
     soft->damping = 0.5f * (float)random_below(random, 3);
     soft->plastic_yield = random_below(random, 3) == 0 ? 0.03f : 0.0f;
     soft->shape_matching = random_below(random, 4) == 0 ? 8.0f : 0.0f;
+    soft->tear_strain = random_below(random, 4) == 0 ? 0.3f : 0.0f;
     soft->self_contact = random_below(random, 3) == 0;
     soft->preserve_volume = random_below(random, 2);
 }
@@ -68,7 +70,7 @@ static void redefine(Random *random, PhysdWorld *world, PhysdBodyId id) {
 // Some of these are refused, which must change nothing.
 static bool try_edit(Random *random, PhysdWorld *world, PhysdBodyId id) {
     PhysdRegion region = region_face((int)random_below(random, 3), 1.0);
-    switch (random_below(random, 9)) {
+    switch (random_below(random, 10)) {
     case 0:
         return physd_body_remove(world, id, NULL);
     case 1:
@@ -84,6 +86,8 @@ static bool try_edit(Random *random, PhysdWorld *world, PhysdBodyId id) {
                                &(PhysdPush){.impulse.y = 0.5f, .at_point = random_below(random, 2)}, NULL);
     case 5:
         return physd_soft_repair(world, id, NULL);
+    case 6:
+        return physd_soft_tear(world, id, &(PhysdRegion){.kind = PHYSD_REGION_NEAREST}, NULL);
     default:
         if (physd_body_is_soft(world, id)) {
             redefine(random, world, id);
