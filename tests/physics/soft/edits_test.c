@@ -87,7 +87,8 @@ static bool try_edit(Random *random, PhysdWorld *world, PhysdBodyId id) {
     case 5:
         return physd_soft_repair(world, id, NULL);
     case 6:
-        return physd_soft_tear(world, id, &(PhysdRegion){.kind = PHYSD_REGION_NEAREST}, NULL);
+        return physd_soft_tear(world, id, &(PhysdRegion){.kind = PHYSD_REGION_NEAREST}, &(PhysdTearReport){0},
+                               NULL);
     default:
         if (physd_body_is_soft(world, id)) {
             redefine(random, world, id);
