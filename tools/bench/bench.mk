@@ -15,7 +15,7 @@ endif
 bench:
 	@+$(SUBMAKE) $(BUILD)/physd $(BUILD)/jolt_peer
 	@tools/bench/compare.py --physd $(BUILD)/physd --peer $(BUILD)/jolt_peer $(BENCH)
-	@+$(if $(BENCH),,$(MAKE) --no-print-directory bench-service)
+	@+$(if $(BENCH),,$(MAKE) --no-print-directory bench-service bench-soft)
 
 $(JOLT)/lib/libJolt.so:
 	@command -v micromamba >/dev/null || \
@@ -27,6 +27,18 @@ $(BUILD)/jolt_peer: tools/bench/jolt_peer.cpp $(patsubst %,$(BUILD)/obj/server/b
 		| $(JOLT)/lib/libJolt.so
 	$(SAY)$(CXX) $(JOLT_FLAGS) -I. -Iphysics/include -isystem $(JOLT)/include -o $@ $^ \
 		-L$(JOLT)/lib -lJolt -Wl,-rpath,$(abspath $(JOLT))/lib
+
+# Soft bodies beside Rapier's npm build, which this installs. With RAPIER empty, physd runs alone.
+RAPIER ?= $(BUILD)/rapier
+RAPIER_PACKAGE := @dimforge/rapier3d-simd-compat@0.21.0
+
+.PHONY: bench-soft
+bench-soft: $(addsuffix /node_modules,$(RAPIER))
+	@+$(SUBMAKE) $(BUILD)/physd
+	@node tools/bench/soft.mjs $(BUILD)/physd $(RAPIER)
+
+$(BUILD)/rapier/node_modules:
+	npm install --silent --no-package-lock --prefix $(@D) $(RAPIER_PACKAGE)
 
 # The daemon through its socket, with no need of Jolt. SERVICE_BENCH picks measurements, as in 'calls crowd'.
 .PHONY: bench-service
