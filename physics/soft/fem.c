@@ -18,7 +18,7 @@
 
 enum { VELOCITY, RESIDUAL, STEP, DIRECTION, RESPONSE, DIAGONAL, VECTOR_COUNT };
 
-static Fem fem_of(PhysdWorld *world, const SoftRun *run) {
+Fem fem_of(PhysdWorld *world, const SoftRun *run) {
     SoftScratch *scratch = &world->scratch.soft;
     const Soft *soft = run_soft(world, run);
     return (Fem){world,

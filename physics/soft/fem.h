@@ -16,6 +16,9 @@ void fem_prepare(PhysdWorld *world, const SoftRun *run, float seconds);
 // Replaces velocities that hold gravity and forces with those that the elasticity leaves.
 void fem_step(PhysdWorld *world, const SoftRun *run);
 
+// Solves its attachments all at once, if it is factorised.
+void fem_hold(PhysdWorld *world, const SoftRun *run, float seconds, float elapsed);
+
 // Passes what a round of contacts did to some particles on to the rest. True if another round is worth it.
 bool fem_spread(PhysdWorld *world, const SoftRun *run);
 

@@ -14,6 +14,8 @@ typedef struct Fem {
     uint32_t count; // of particles
 } Fem;
 
+Fem fem_of(PhysdWorld *world, const SoftRun *run);
+
 // A hash of all that the factor depends on.
 uint64_t fem_factor_key(const Fem *fem);
 

@@ -36,7 +36,14 @@ typedef struct FemParticle {
     Vec3 changes; // of velocity, by contacts alone
 } FemParticle;
 
+typedef struct FemKnot {
+    uint32_t slot; // of its rigid end
+    Vec3 arm;
+    Point lack, direction, response, impulse, total;
+} FemKnot;
+
 typedef struct FemScratch {
+    ARRAY(FemKnot) knots;
     ARRAY(FemBody) bodies; // by run
     ARRAY(FemParticle) particles;
     ARRAY(Matrix) turned; // by cell: its gradients along world axes
@@ -48,6 +55,7 @@ typedef struct FemScratch {
 } FemScratch;
 
 #define FEM_SCRATCH_ARRAYS(X) \
+    X(soft.fem.knots)         \
     X(soft.fem.bodies)        \
     X(soft.fem.particles)     \
     X(soft.fem.turned)        \

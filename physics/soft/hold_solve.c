@@ -79,15 +79,20 @@ static Vec3 knot_impulse(const Scratch *scratch, const RigidEnd *end, float inve
     return symmetric_apply(&mass, change);
 }
 
+Vec3 knot_lack(const Scratch *scratch, const SoftKnot *knot, const Particle *particle, float seconds,
+               float elapsed, RigidEnd *end) {
+    *end = knot->rigid;
+    Vec3 error = vec3_sub(knot_follow(scratch, knot, elapsed, end), particle->position);
+    float rate = float_min(KNOT_CORRECTION / seconds, KNOT_SPEED / float_max(vec3_length(error), 1e-9f));
+    return vec3_add_scaled(vec3_sub(rigid_end_velocity(scratch, end), particle->velocity), error, rate);
+}
+
 void knots_solve(PhysdWorld *world, const SoftRun *run, float seconds, float elapsed) {
     const Scratch *scratch = &world->scratch;
     EACH_IN_SPAN(SoftKnot, knot, scratch->soft.knots, run->knots) {
         Particle *particle = &run_particles(world, run)[knot->particle];
-        RigidEnd end = knot->rigid;
-        Vec3 error = vec3_sub(knot_follow(scratch, knot, elapsed, &end), particle->position);
-        float rate = float_min(KNOT_CORRECTION / seconds, KNOT_SPEED / float_max(vec3_length(error), 1e-9f));
-        Vec3 change =
-            vec3_add_scaled(vec3_sub(rigid_end_velocity(scratch, &end), particle->velocity), error, rate);
+        RigidEnd end;
+        Vec3 change = knot_lack(scratch, knot, particle, seconds, elapsed, &end);
         Vec3 impulse = knot_impulse(scratch, &end, particle->inverse_mass, change);
         particle->velocity = vec3_add_scaled(particle->velocity, impulse, particle->inverse_mass);
         rigid_end_recoil(scratch, &end, impulse);

@@ -198,6 +198,7 @@ static void constrain_stiff(PhysdWorld *world, float seconds, float elapsed) {
     }
     EACH_RUN(world, run) {
         fem_answer(world, run);
+        fem_hold(world, run, seconds, elapsed);
     }
 }
 
@@ -212,6 +213,7 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
     bool strained = false;
     EACH_RUN(world, run) {
         accelerate(world, run, seconds);
+        fem_hold(world, run, seconds, elapsed);
         strained |= resweep_strain > 0.0f && run->peak_strain > resweep_strain;
     }
     constrain(world, seconds, elapsed, true);

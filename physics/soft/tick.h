@@ -61,6 +61,10 @@ void knots_load(PhysdWorld *world, SoftRun *run);
 void knots_solve(PhysdWorld *world, const SoftRun *run, float seconds, float elapsed);
 void knots_store(PhysdWorld *world, const SoftRun *run);
 
+// The velocity that a particle must gain to keep to its anchor, and that anchor as it stands now.
+Vec3 knot_lack(const Scratch *scratch, const SoftKnot *knot, const Particle *particle, float seconds,
+               float elapsed, RigidEnd *end);
+
 // Gives the pinned particles their velocities for the tick.
 void pins_load(PhysdWorld *world, const SoftRun *run);
 

@@ -114,7 +114,7 @@ const R = folder && createRequire(resolve(folder, "index.js"))("@dimforge/rapier
 await R?.init();
 const print = (name, ...cells) => console.log(name.padEnd(26) + cells.map((cell) => String(cell).padStart(13)).join(""));
 console.log(`Soft bodies: milliseconds for a simulated second, from the median tick at ${TICK_RATE} Hz`);
-print("body", "particles", "cells", "physd", ...(R ? ["its particles", "Rapier", "ratio"] : []));
+print("body", "particles", "cells", "physd", ...(R ? ["particles", "Rapier", "ratio"] : []));
 const costs = new Map();
 for (const row of ROWS) {
   const ours = [];
