@@ -46,11 +46,16 @@ static void sides_break(PhysdWorld *world, const Soft *soft, const Opening *open
     for (uint32_t i = 0; i < soft_part_count(soft); i++) {
         sizes[sets_find(sets, i)]++;
     }
-    for (uint32_t i = 0; i < shaping->entries.count; i++) {
-        if (sides[i].detail & BROKEN) {
+    // Small ones join each other first, or else one large piece would swallow them all.
+    for (int needed = 2; needed > 0; needed--) {
+        for (uint32_t i = 0; i < shaping->entries.count; i++) {
+            if (!(sides[i].detail & BROKEN)) {
+                continue;
+            }
             uint32_t a = sets_find(sets, sides[i].item);
             uint32_t b = sets_find(sets, sides[i + 1].item);
-            if ((sizes[a] < soft->def.min_piece || sizes[b] < soft->def.min_piece) && sets_join(sets, a, b)) {
+            if ((sizes[a] < soft->def.min_piece) + (sizes[b] < soft->def.min_piece) >= needed &&
+                sets_join(sets, a, b)) {
                 sizes[a] = sizes[b] = sizes[a] + sizes[b];
                 sides[i].detail -= BROKEN;
             }
@@ -79,7 +84,7 @@ static uint32_t corners_join(PhysdWorld *world, Split *split, const Opening *ope
             Border border = border_at(soft, &shaping->entries.items[i]);
             uint32_t particle = border.particles[end];
             if (shaping->entries.items[i].detail & BROKEN) {
-                loose[particle] = opening->marks == NULL || opening->marks[particle] != NONE;
+                loose[particle] = 1;
             } else {
                 sets_join(split->corners, corner_of(soft, border.parts[0], particle),
                           corner_of(soft, border.parts[1], particle));
@@ -91,6 +96,10 @@ static uint32_t corners_join(PhysdWorld *world, Split *split, const Opening *ope
     for (uint32_t corner = 0; corner < shaping->sets.count; corner++) {
         uint32_t particle = soft_part(soft, corner / count)[corner % count];
         firsts[particle] = firsts[particle] == NONE ? corner : firsts[particle];
+        // A marked particle needs no broken side, since it may be all that two fans still hang by.
+        if (opening->marks != NULL && loose[particle] < 2) {
+            loose[particle] = opening->marks[particle] != NONE;
+        }
         if (!loose[particle]) {
             sets_join(split->corners, corner, firsts[particle]);
         } else if (loose[particle] == 1 && sets_find(split->corners, corner) != firsts[particle]) {

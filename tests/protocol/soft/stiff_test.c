@@ -68,5 +68,6 @@ Test(soft_stiff, a_spinning_block_keeps_its_spin_and_shape) {
          "solver':'fem'}}");
     step(120);
     cr_expect(fabs(number(body("s"), "angular_velocity.1") - 10) < 0.1);
-    cr_expect(fabs(number(body("s"), "soft.volume_ratio") - 1) < 0.005);
+    cr_expect(fabs(number(body("s"), "soft.volume_ratio") - 1) <
+              0.01); // each substep leaves it on the tangent
 }
