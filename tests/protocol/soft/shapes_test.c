@@ -116,7 +116,7 @@ Test(soft_shapes, tools_see_soft_bodies) {
     cr_expect(number(world, "settings.soft.max_extra_substeps") == 2 && number(world, "soft_bodies") == 1);
     call("stream_open", "{'topics':['snapshot'],'match':'s','particles':true}");
     step(1);
-    cr_expect_eq(length(frames(), "0.params.snapshot.bodies.0.particles"), 27);
+    cr_expect_eq(length(frames(), "0.snapshot.bodies.0.particles"), 27);
     cr_expect_eq(length(call("body_contacts", "{'body':'ground'}"), "contacts.0.other_particles"), 9);
     cr_expect_eq(number(call("step_cost", "{}"), "soft_bodies.0.cells"), 40);
     call("body_set", "{'body':'s','soft':{'damping':1}}");
