@@ -145,6 +145,7 @@ typedef struct SoftScratch {
 } SoftScratch;
 
 #define SOFT_SCRATCH_ARRAYS(X) \
+    SOFT_SHAPING_ARRAYS(X)     \
     X(soft.built)              \
     X(soft.runs)               \
     X(soft.run_of)             \

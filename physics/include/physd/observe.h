@@ -90,9 +90,9 @@ typedef enum PhysdEventType {
     PHYSD_EVENT_TRIGGER_ENTER,
     PHYSD_EVENT_TOUCH_BEGIN,
     PHYSD_EVENT_JOINT_BREAK,
-    PHYSD_EVENT_TEAR,       // of a; one for each piece b that came off, or one with no b
     PHYSD_EVENT_NON_FINITE, // the body left the accepted range, and was disabled where it last stood
     PHYSD_EVENT_SLEEP,
+    PHYSD_EVENT_TEAR, // of a; one for each piece b that came off, or one with no b
     PHYSD_EVENT_TYPE_COUNT,
 } PhysdEventType;
 
