@@ -62,7 +62,8 @@ static void derive_edges(PhysdWorld *world, Soft *soft) {
         uint64_t key = shaping->entries.items[i].key;
         if (i == 0 || key != shaping->entries.items[i - 1].key) {
             uint32_t end = (uint32_t)key;
-            *array_push(world, soft->edges) = (SoftEdge){.element = {{(uint32_t)(key >> 32), end, end, end}}};
+            *array_push(world, soft->edges) =
+                (SoftEdge){.element.particles = {(uint32_t)(key >> 32), end, end, end}};
         }
     }
 }
@@ -70,8 +71,8 @@ static void derive_edges(PhysdWorld *world, Soft *soft) {
 static void add_fold(PhysdWorld *world, Soft *soft, const SoftEntry *side, const SoftEntry *other) {
     const uint32_t *corners = soft_part(soft, side->item);
     *array_push(world, soft->folds) =
-        (SoftFold){.element = {{corners[(side->detail + 1) % 3], corners[(side->detail + 2) % 3],
-                                corners[side->detail], soft_part(soft, other->item)[other->detail]}}};
+        (SoftFold){.element.particles = {corners[(side->detail + 1) % 3], corners[(side->detail + 2) % 3],
+                                         corners[side->detail], soft_part(soft, other->item)[other->detail]}};
 }
 
 void topology_derive(PhysdWorld *world, Soft *soft) {
@@ -102,7 +103,7 @@ float topology_add_cell(PhysdWorld *world, Soft *soft, uint32_t a, uint32_t b, u
                            vec3_sub(particles[c].rest, particles[a].rest));
     float volume = vec3_dot(base, vec3_sub(particles[d].rest, particles[a].rest)) / 6.0f;
     *array_push(world, soft->cells) =
-        (SoftCell){.element = {{a, b, volume > 0.0f ? c : d, volume > 0.0f ? d : c}}};
+        (SoftCell){.element.particles = {a, b, volume > 0.0f ? c : d, volume > 0.0f ? d : c}};
     return fabsf(volume);
 }
 
