@@ -1,5 +1,6 @@
 // One group's tick, as a list of passes.
 #include "physics/joints/movers.h"
+#include "physics/soft/softs.h"
 #include "physics/solver/contact_passes.h"
 #include "physics/solver/slender.h"
 
@@ -124,12 +125,14 @@ void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint3
     for (uint32_t substep = 0; substep < substeps->count; substep++) {
         accelerate(&lanes, world, substep);
         join(world, substeps, JOINTS_WARM_START);
+        softs_press(world, substeps, substep);
         join(world, substeps, JOINTS_PRESS);
         slenders_enter(world);
         press(&lanes);
         slenders_leave(world);
         slenders_foresee(world, substeps->seconds);
         move(&lanes);
+        softs_move(world, substeps);
         join(world, substeps, JOINTS_RELAX);
         slenders_enter(world);
         relax(&lanes);
@@ -139,4 +142,5 @@ void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint3
     slenders_enter(world);
     bounce_and_store(&lanes, world, pushed);
     slenders_leave(world);
+    softs_store(world, substeps);
 }

@@ -5,12 +5,16 @@
 #include "physd/base.h"
 #include "physd/collider.h"
 
+#define PHYSD_MAX_DRAG 100
+
 typedef enum PhysdBodyType {
     PHYSD_DYNAMIC,
     PHYSD_STATIC,
     PHYSD_KINEMATIC,
     PHYSD_BODILESS, // colliders fixed in the world, with no body
 } PhysdBodyType;
+
+struct PhysdSoftDef;
 
 typedef struct PhysdBodyDef {
     const char *name; // unique; NULL has one generated
@@ -29,6 +33,8 @@ typedef struct PhysdBodyDef {
     bool sleeping; // a dynamic body starts, or is put, asleep, which zeroes its velocities
     const PhysdCollider *colliders;
     uint32_t collider_count;
+    float drag;                      // coefficient, against air that moves with the world's wind
+    const struct PhysdSoftDef *soft; // NULL for a rigid body: see physd/soft.h
 } PhysdBodyDef;
 
 // A dynamic body at the origin, with no collider.
