@@ -48,7 +48,7 @@ Soft *soft_own(PhysdWorld *world, uint32_t body) {
 size_t soft_memory(const Soft *soft, const Soft *other) {
     size_t bytes = 0;
 #define COUNT(array) \
-    bytes += other == NULL || other->array.items != soft->array.items ? raw_array_bytes(&soft->array.raw) : 0;
+    bytes += other == NULL || other->array.items != soft->array.items ? array_bytes(soft->array) : 0;
     SOFT_ARRAYS(COUNT)
     return bytes;
 }

@@ -105,7 +105,8 @@ typedef struct State {
     X(movers)             \
     X(spare_movers)
 
-#define STATE_ARRAYS(X) \
-    DEFINITION_ARRAYS(X) JOINT_ARRAYS(X) FIXED_ARRAYS(X) MOVING_ARRAYS(X) X(assets) X(softs)
+#define STATE_ARRAYS(X)                                                             \
+    DEFINITION_ARRAYS(X) JOINT_ARRAYS(X) FIXED_ARRAYS(X) MOVING_ARRAYS(X) X(assets) \
+    X(softs)
 
 #endif
