@@ -1,0 +1,24 @@
+// What liquid is at a point, for whatever moves as particles.
+#ifndef PHYSICS_LIQUID_SAMPLE_H
+#define PHYSICS_LIQUID_SAMPLE_H
+
+#include "physics/world/world.h"
+
+typedef struct LiquidSample {
+    float density; // kg/m^3: 1000 for water
+    float drag;    // 1/s: how fast a thing as dense as the liquid takes up its velocity
+    Vec3 velocity; // of the liquid there: its current, and the motion of its body
+    float depth;   // m below the surface
+} LiquidSample;
+
+// Whether any liquid may be within `bounds`, given in the world. Ask it once before sampling many points.
+bool liquids_near(const PhysdWorld *world, Bounds bounds);
+
+// False where there is none. Where liquids overlap it gives the densest.
+bool liquid_at(const PhysdWorld *world, Point point, LiquidSample *sample);
+
+// A number that changes whenever a liquid near `bounds` comes, goes, moves or is edited; 0 when none is near.
+// What rests by its own rules keeps it, and stirs when it differs.
+uint64_t liquids_stamp(const PhysdWorld *world, Bounds bounds);
+
+#endif
