@@ -11,7 +11,12 @@
 #define BODY_BATCH 1024 // definitions held at once
 #define HIT_BATCH 256
 
+static const BenchActors *const actors_of[BENCH_KIND_COUNT] = {
+    [BENCH_FALL] = NULL,
+};
+
 struct BenchWorld {
+    BenchScene scene;
     PhysdWorld *world;
     uint64_t hash;
     uint64_t stage_nanoseconds[PHYSD_STAGE_COUNT];
@@ -22,7 +27,8 @@ static bool report(const PhysdError *error) {
     return false;
 }
 
-static PhysdGeometry *geometry_create(PhysdShapeKind kind, PhysdError *error) {
+static PhysdGeometry *geometry_create(BenchShapeId shape, PhysdError *error) {
+    PhysdShapeKind kind = bench_shapes[shape].kind;
     PhysdVec3 points[BENCH_GROUND_VERTICES];
     uint32_t corners[3 * BENCH_GROUND_TRIANGLES];
     PhysdPoint vertices[BENCH_GROUND_VERTICES];
@@ -30,7 +36,7 @@ static PhysdGeometry *geometry_create(PhysdShapeKind kind, PhysdError *error) {
     if (kind == PHYSD_HULL) {
         bench_hull_points(points);
     } else {
-        bench_ground(points, corners);
+        bench_ground(shape, points, corners);
         source.vertex_count = BENCH_GROUND_VERTICES;
         source.indices = corners;
         source.triangle_count = BENCH_GROUND_TRIANGLES;
@@ -53,7 +59,7 @@ static bool body_define(BenchBody body, PhysdCollider *colliders, PhysdBodyDef *
     def->collider_count = 1;
     PhysdShape *shape = &colliders[body.shape].shape;
     if ((shape->kind == PHYSD_HULL || shape->kind == PHYSD_MESH) && !shape->geometry) {
-        shape->geometry = geometry_create(shape->kind, error);
+        shape->geometry = geometry_create(body.shape, error);
         return shape->geometry != NULL;
     }
     return true;
@@ -95,14 +101,14 @@ static bool chains_join(PhysdWorld *world, BenchScene scene, PhysdError *error) 
     return true;
 }
 
-static BenchWorld *world_wrap(PhysdWorld *world) {
+static BenchWorld *world_wrap(PhysdWorld *world, BenchScene scene) {
     BenchWorld *bench = world ? malloc(sizeof *bench) : NULL;
     if (!bench) {
         fputs("bench: out of memory\n", stderr);
         physd_world_destroy(world);
         return NULL;
     }
-    *bench = (BenchWorld){.world = world};
+    *bench = (BenchWorld){.scene = scene, .world = world};
     return bench;
 }
 
@@ -116,12 +122,13 @@ static BenchWorld *world_create(BenchScene scene, const void *context) {
     PhysdError error;
     PhysdWorld *world = physd_world_create(&settings, &options->runtime, &error);
     if (!world || !bodies_add(world, scene, &error) ||
-        (scene.kind == BENCH_CHAINS && !chains_join(world, scene, &error))) {
+        (scene.kind == BENCH_CHAINS && !chains_join(world, scene, &error)) ||
+        (actors_of[scene.kind] && !actors_of[scene.kind]->add(world, scene, &error))) {
         report(&error);
         physd_world_destroy(world);
         return NULL;
     }
-    return world_wrap(world);
+    return world_wrap(world, scene);
 }
 
 static void world_destroy(BenchWorld *bench) {
@@ -130,12 +137,15 @@ static void world_destroy(BenchWorld *bench) {
 }
 
 static BenchWorld *world_copy(const BenchWorld *bench) {
-    return world_wrap(physd_world_copy(bench->world));
+    return world_wrap(physd_world_copy(bench->world), bench->scene);
 }
 
 static bool world_step(BenchWorld *bench) {
     PhysdError error;
-    if (!physd_world_step(bench->world, &error)) {
+    const BenchActors *actors = actors_of[bench->scene.kind];
+    uint32_t tick = (uint32_t)physd_world_tick(bench->world);
+    if ((actors && !actors->direct(bench->world, bench->scene, tick, &error)) ||
+        !physd_world_step(bench->world, &error)) {
         return report(&error);
     }
     bench->hash = physd_world_hash(bench->world);

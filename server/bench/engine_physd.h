@@ -10,6 +10,13 @@ typedef struct BenchPhysdOptions {
     bool no_free_fall, no_adaptive;
 } BenchPhysdOptions;
 
+// The actors of a scene that has them. `add` makes one body for each, in order. `direct` is called before
+// every tick, counted from 0, and its time is part of the tick's.
+typedef struct BenchActors {
+    bool (*add)(PhysdWorld *world, BenchScene scene, PhysdError *error);
+    bool (*direct)(PhysdWorld *world, BenchScene scene, uint32_t tick, PhysdError *error);
+} BenchActors;
+
 // The options must outlast the engine.
 BenchEngine bench_physd_engine(const BenchPhysdOptions *options);
 

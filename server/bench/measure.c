@@ -13,6 +13,8 @@
 #define RAY_COUNT 1000000
 #define LOST_HEIGHT (-2.0) // m; a body below this has left the ground of `mixed`
 
+#define TRACK_TICKS 20 // between two looks at where the actors are
+
 // Between these ticks of `fall`, cubes are landing and none sleeps yet.
 #define FORK_FIRST_TICK 55
 #define FORK_LAST_TICK 85
@@ -59,6 +61,43 @@ static bool measure_ticks(const Trial *trial, uint32_t ticks) {
         figure_add(trial, name, milliseconds / ticks);
     }
     return true;
+}
+
+// An actor is afoot if it is upright and near the terrain: neither fallen through, nor thrown, nor toppled.
+static bool is_afoot(BenchPose pose) {
+    double height = pose.position.y - bench_terrain_height(pose.position.x, pose.position.z);
+    double upward = 1.0 - 2.0 * (pose.rotation.x * pose.rotation.x + pose.rotation.z * pose.rotation.z);
+    return height > 0.0 && height < 2.0 && upward > 0.7;
+}
+
+// Follows the actors through a second run, so that looking at them is no part of the times.
+static bool measure_travel(const Trial *trial, uint32_t ticks) {
+    const BenchEngine *engine = trial->engine;
+    BenchWorld *world = engine->create(trial->scene, engine->options);
+    PhysdPoint last[BENCH_MAX_ACTORS];
+    double travelled[BENCH_MAX_ACTORS] = {0};
+    double total = 0.0, least = INFINITY, afoot = 0.0;
+    bool done = world != NULL;
+    for (uint32_t tick = 0; done && tick <= ticks; tick++) {
+        for (uint32_t i = 0; i < trial->scene.size && (tick % TRACK_TICKS == 0 || tick == ticks); i++) {
+            BenchPose pose = engine->pose(world, 1 + i);
+            travelled[i] += tick > 0 ? hypot(pose.position.x - last[i].x, pose.position.z - last[i].z) : 0.0;
+            last[i] = pose.position;
+            if (tick == ticks) {
+                total += travelled[i];
+                least = fmin(least, travelled[i]);
+                afoot += is_afoot(pose);
+            }
+        }
+        done = tick == ticks || engine->step(world);
+    }
+    figure_add(trial, "mean_travel_m", total / trial->scene.size);
+    figure_add(trial, "least_travel_m", least);
+    figure_add(trial, "afoot", afoot);
+    if (world) {
+        engine->destroy(world);
+    }
+    return done;
 }
 
 static void measure_rays(const Trial *trial, bool downward) {
@@ -168,5 +207,5 @@ bool bench_measure(const BenchEngine *engine, BenchScene scene, uint32_t ticks, 
     figure_add(&trial, "peak_mib", (double)usage.ru_maxrss / 1024.0);
     done = done && measure_quality(&trial);
     engine->destroy(trial.world);
-    return done;
+    return done && (!bench_kinds[scene.kind].actors || measure_travel(&trial, ticks));
 }

@@ -9,6 +9,8 @@
 #define GROUND_CELL 2.0f  // m
 #define GROUND_BUMP 0.5   // m
 #define GROUND_RIM 20.0f  // m; keeps what rolls from leaving the scene
+#define TERRAIN_CELL 4.0f // m
+#define ACTOR_FIELD 300.0 // m; the side of the square in which actors start
 #define HULL_RADIUS 0.6   // m
 
 // The largest sizes still fit on the floor, or within a world's limit on bodies.
@@ -32,6 +34,7 @@ const PhysdShape bench_shapes[BENCH_SHAPE_COUNT] = {
     [BENCH_LINK] = {.kind = PHYSD_CAPSULE, .radius = 0.1f, .height = LINK_LENGTH},
     [BENCH_HULL] = {.kind = PHYSD_HULL},
     [BENCH_GROUND] = {.kind = PHYSD_MESH},
+    [BENCH_TERRAIN] = {.kind = PHYSD_MESH},
 };
 
 // From -1 to 1, by Knuth's linear congruential generator with its high bits folded down.
@@ -63,16 +66,30 @@ void bench_hull_points(PhysdVec3 points[BENCH_HULL_POINTS]) {
     }
 }
 
-void bench_ground(PhysdVec3 vertices[BENCH_GROUND_VERTICES], uint32_t corners[3 * BENCH_GROUND_TRIANGLES]) {
+// From -1 to 1 with a period of 1, in arcs of parabolas.
+static double wave(double phase) {
+    double part = 2.0 * (phase - floor(phase)) - 1.0;
+    return 4.0 * part * (1.0 - fabs(part));
+}
+
+double bench_terrain_height(double x, double z) {
+    return 1.5 * wave(x / 70.0) * wave(z / 90.0) + 0.25 * wave((x + 0.6 * z) / 29.0);
+}
+
+void bench_ground(BenchShapeId shape, PhysdVec3 vertices[BENCH_GROUND_VERTICES],
+                  uint32_t corners[3 * BENCH_GROUND_TRIANGLES]) {
     const uint32_t side = BENCH_GROUND_CELLS + 1;
+    const float pitch = shape == BENCH_TERRAIN ? TERRAIN_CELL : GROUND_CELL;
     const float middle = 0.5f * BENCH_GROUND_CELLS;
     uint64_t state = 0;
     for (uint32_t i = 0; i < BENCH_GROUND_VERTICES; i++) {
         uint32_t row = i / side, column = i % side;
         bool on_rim = row % BENCH_GROUND_CELLS == 0 || column % BENCH_GROUND_CELLS == 0;
-        float height = on_rim ? GROUND_RIM : (float)(0.5 * GROUND_BUMP * (random_next(&state) - 1.0));
-        vertices[i] =
-            (PhysdVec3){((float)column - middle) * GROUND_CELL, height, ((float)row - middle) * GROUND_CELL};
+        float x = ((float)column - middle) * pitch, z = ((float)row - middle) * pitch;
+        double height = on_rim                   ? GROUND_RIM
+                        : shape == BENCH_TERRAIN ? bench_terrain_height(x, z)
+                                                 : 0.5 * GROUND_BUMP * (random_next(&state) - 1.0);
+        vertices[i] = (PhysdVec3){x, (float)height, z};
         if (row < BENCH_GROUND_CELLS && column < BENCH_GROUND_CELLS) {
             const uint32_t cell[6] = {i, i + side, i + 1, i + 1, i + side, i + side + 1};
             for (int corner = 0; corner < 6; corner++) {
@@ -132,7 +149,16 @@ static BenchBody link_body(uint32_t index) {
     return (BenchBody){BENCH_LINK, true, position, y_to_x};
 }
 
+PhysdPoint bench_actor_start(BenchScene scene, uint32_t actor, double height) {
+    PhysdPoint place = grid_position(actor, scene.size, ACTOR_FIELD / ceil(sqrt(scene.size)), 0.0);
+    place.y = bench_terrain_height(place.x, place.z) + height;
+    return place;
+}
+
 uint32_t bench_body_count(BenchScene scene) {
+    if (bench_kinds[scene.kind].actors) {
+        return 1;
+    }
     switch (scene.kind) {
     case BENCH_STATIC:
     case BENCH_RAYS:
@@ -150,6 +176,9 @@ BenchBody bench_body(BenchScene scene, uint32_t index) {
     static const BenchShapeId in_turn[] = {BENCH_SPHERE, BENCH_CAPSULE, BENCH_HULL};
     const PhysdPoint below = {0.0, -0.5, 0.0};
     uint32_t i = index - 1; // the floor comes first
+    if (bench_kinds[scene.kind].actors) {
+        return upright(BENCH_TERRAIN, false, (PhysdPoint){0});
+    }
     switch (scene.kind) {
     case BENCH_CHAINS:
         return link_body(index);

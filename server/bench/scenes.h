@@ -32,6 +32,7 @@ typedef struct BenchKindInfo {
     const char *size_meaning;
     uint32_t default_size, max_size;
     bool sleep;
+    bool actors; // its one body is the terrain, and each engine adds `size` actors of its own after that
 } BenchKindInfo;
 
 extern const BenchKindInfo bench_kinds[BENCH_KIND_COUNT];
@@ -48,8 +49,9 @@ typedef enum BenchShapeId {
     BENCH_SPHERE,
     BENCH_CAPSULE,
     BENCH_LINK,
-    BENCH_HULL,   // of bench_hull_points
-    BENCH_GROUND, // an exact mesh, of bench_ground
+    BENCH_HULL,    // of bench_hull_points
+    BENCH_GROUND,  // an exact mesh, of bench_ground
+    BENCH_TERRAIN, // another, of rolling hills
     BENCH_SHAPE_COUNT,
 } BenchShapeId;
 
@@ -57,7 +59,8 @@ typedef enum BenchShapeId {
 extern const PhysdShape bench_shapes[BENCH_SHAPE_COUNT];
 
 void bench_hull_points(PhysdVec3 points[BENCH_HULL_POINTS]);
-void bench_ground(PhysdVec3 vertices[BENCH_GROUND_VERTICES], uint32_t corners[3 * BENCH_GROUND_TRIANGLES]);
+void bench_ground(BenchShapeId shape, PhysdVec3 vertices[BENCH_GROUND_VERTICES],
+                  uint32_t corners[3 * BENCH_GROUND_TRIANGLES]);
 
 typedef struct BenchBody {
     BenchShapeId shape;
@@ -72,6 +75,13 @@ BenchBody bench_body(BenchScene scene, uint32_t index);
 // In `chains`, every body hangs by a ball joint at the lower end of its own Y axis: the first of a chain
 // from the world, the rest from the body before. Jointed bodies do not collide.
 PhysdPoint bench_link_anchor(uint32_t index);
+
+// Where an actor starts: on a grid, `height` above the terrain. There is room for BENCH_MAX_ACTORS.
+#define BENCH_MAX_ACTORS 900
+PhysdPoint bench_actor_start(BenchScene scene, uint32_t actor, double height);
+
+// Within a few centimetres of the mesh.
+double bench_terrain_height(double x, double z);
 
 PhysdRay bench_ray(bool downward, uint32_t index);
 

@@ -23,9 +23,9 @@ $(JOLT)/lib/libJolt.so:
 	@echo 'Installing $(JOLT_PACKAGE) from conda-forge into $(JOLT)'
 	micromamba create -q -y -p $(abspath $(JOLT)) --override-channels -c conda-forge $(JOLT_PACKAGE)
 
-$(BUILD)/jolt_peer: tools/bench/jolt_peer.cpp $(patsubst %,$(BUILD)/obj/server/bench/%.o,bench measure quality scenes) \
+$(BUILD)/jolt_peer: $(wildcard tools/bench/jolt_*) $(patsubst %,$(BUILD)/obj/server/bench/%.o,bench measure quality scenes) \
 		| $(JOLT)/lib/libJolt.so
-	$(SAY)$(CXX) $(JOLT_FLAGS) -I. -Iphysics/include -isystem $(JOLT)/include -o $@ $^ \
+	$(SAY)$(CXX) $(JOLT_FLAGS) -I. -Iphysics/include -isystem $(JOLT)/include -o $@ $(filter-out %.h,$^) \
 		-L$(JOLT)/lib -lJolt -Wl,-rpath,$(abspath $(JOLT))/lib
 
 # Soft bodies beside Rapier's npm build, which this installs. With RAPIER empty, physd runs alone.

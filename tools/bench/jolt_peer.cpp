@@ -1,16 +1,11 @@
 // The benchmark scenes on Jolt Physics, at its default settings and on one thread.
 // Usage: jolt_peer TICKS SCENE...; it prints what `physd bench --json` does.
-#include <Jolt/Jolt.h>
+#include "tools/bench/jolt_peer.h"
 
 #include <Jolt/Core/Factory.h>
-#include <Jolt/Core/JobSystemSingleThreaded.h>
-#include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
-#include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
-#include <Jolt/Physics/Collision/BroadPhase/ObjectVsBroadPhaseLayerFilterTable.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/GroupFilterTable.h>
-#include <Jolt/Physics/Collision/ObjectLayerPairFilterTable.h>
 #include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
@@ -18,37 +13,11 @@
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Constraints/PointConstraint.h>
-#include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
 
 #include <cstdio>
-#include <memory>
-#include <vector>
-
-extern "C" {
-#include "server/bench/bench.h"
-}
 
 using namespace JPH;
-
-enum Layer { FIXED, MOVING, LAYER_COUNT };
-
-// Only the pages that are used count towards the peak memory.
-constexpr size_t TEMPORARY_BYTES = size_t{1} << 30;
-
-struct BenchWorld {
-    BroadPhaseLayerInterfaceTable layers{LAYER_COUNT, LAYER_COUNT};
-    ObjectLayerPairFilterTable layer_pairs{LAYER_COUNT};
-    std::unique_ptr<ObjectVsBroadPhaseLayerFilterTable> layer_filter;
-    TempAllocatorImpl temporary{TEMPORARY_BYTES};
-    JobSystemSingleThreaded jobs{cMaxPhysicsJobs};
-    PhysicsSystem system;
-    std::vector<BodyID> bodies;
-};
-
-static Vec3 to_jolt(PhysdPoint point) {
-    return Vec3(float(point.x), float(point.y), float(point.z));
-}
 
 static Ref<Shape> hull_create() {
     PhysdVec3 points[BENCH_HULL_POINTS];
@@ -60,10 +29,10 @@ static Ref<Shape> hull_create() {
     return ConvexHullShapeSettings(converted, cDefaultConvexRadius).Create().Get();
 }
 
-static Ref<Shape> ground_create() {
+static Ref<Shape> ground_create(BenchShapeId id) {
     std::vector<PhysdVec3> points(BENCH_GROUND_VERTICES);
     std::vector<uint32_t> corners(3 * BENCH_GROUND_TRIANGLES);
-    bench_ground(points.data(), corners.data());
+    bench_ground(id, points.data(), corners.data());
     VertexList vertices;
     for (PhysdVec3 point : points) {
         vertices.emplace_back(point.x, point.y, point.z);
@@ -75,7 +44,8 @@ static Ref<Shape> ground_create() {
     return MeshShapeSettings(vertices, triangles).Create().Get();
 }
 
-static Ref<Shape> shape_create(const PhysdShape &shape) {
+static Ref<Shape> shape_create(BenchShapeId id) {
+    const PhysdShape &shape = bench_shapes[id];
     switch (shape.kind) {
     case PHYSD_BOX:
         return new BoxShape(0.5f * Vec3(shape.size.x, shape.size.y, shape.size.z));
@@ -86,7 +56,7 @@ static Ref<Shape> shape_create(const PhysdShape &shape) {
     case PHYSD_HULL:
         return hull_create();
     default:
-        return ground_create();
+        return ground_create(id);
     }
 }
 
@@ -103,9 +73,10 @@ static void system_init(BenchWorld &world, BenchScene scene) {
     for (uint32_t i = 0; i < count; i++) {
         moving += bench_body(scene, i).dynamic;
     }
+    uint32_t actors = bench_kinds[scene.kind].actors ? scene.size : 0;
     bool piled = scene.kind == BENCH_HEAP || scene.kind == BENCH_MIXED;
-    uint32_t pairs = 1024 + moving * (piled ? 12 : scene.kind == BENCH_PYRAMID ? 4 : 1);
-    world.system.Init(count, 0, pairs, pairs, world.layers, *world.layer_filter, world.layer_pairs);
+    uint32_t pairs = 1024 + actors + moving * (piled ? 12 : scene.kind == BENCH_PYRAMID ? 4 : 1);
+    world.system.Init(count + actors, 0, pairs, pairs, world.layers, *world.layer_filter, world.layer_pairs);
 }
 
 static BodyCreationSettings body_settings(BenchScene scene, const BenchBody &body, const Shape *shape) {
@@ -137,6 +108,13 @@ static void chains_join(BenchWorld &world) {
     }
 }
 
+static std::unique_ptr<Actors> actors_create(BenchWorld &world, BenchScene scene) {
+    switch (scene.kind) {
+    default:
+        return nullptr;
+    }
+}
+
 static BenchWorld *world_create(BenchScene scene, const void *) {
     BenchWorld *world = new BenchWorld;
     system_init(*world, scene);
@@ -146,7 +124,7 @@ static BenchWorld *world_create(BenchScene scene, const void *) {
     for (uint32_t i = 0; i < world->bodies.size(); i++) {
         BenchBody body = bench_body(scene, i);
         if (shapes[body.shape] == nullptr) {
-            shapes[body.shape] = shape_create(bench_shapes[body.shape]);
+            shapes[body.shape] = shape_create(body.shape);
         }
         world->bodies[i] = bodies.CreateBody(body_settings(scene, body, shapes[body.shape]))->GetID();
     }
@@ -156,11 +134,15 @@ static BenchWorld *world_create(BenchScene scene, const void *) {
     if (scene.kind == BENCH_CHAINS) {
         chains_join(*world);
     }
+    world->actors = actors_create(*world, scene);
     world->system.OptimizeBroadPhase();
     return world;
 }
 
 static bool world_step(BenchWorld *world) {
+    if (world->actors) {
+        world->actors->direct(*world, world->tick++);
+    }
     EPhysicsUpdateError error =
         world->system.Update(1.0f / BENCH_TICK_RATE, 1, &world->temporary, &world->jobs);
     if (error != EPhysicsUpdateError::None) {
@@ -172,7 +154,14 @@ static bool world_step(BenchWorld *world) {
 static BenchPose world_pose(const BenchWorld *world, uint32_t body) {
     RVec3 position;
     Quat rotation;
-    world->system.GetBodyInterfaceNoLock().GetPositionAndRotation(world->bodies[body], position, rotation);
+    if (body < world->bodies.size()) {
+        world->system.GetBodyInterfaceNoLock().GetPositionAndRotation(world->bodies[body], position,
+                                                                      rotation);
+    } else {
+        RMat44 transform = world->actors->transform(body - uint32_t(world->bodies.size()));
+        position = transform.GetTranslation();
+        rotation = transform.GetQuaternion();
+    }
     return {{position.GetX(), position.GetY(), position.GetZ()},
             {rotation.GetX(), rotation.GetY(), rotation.GetZ(), rotation.GetW()}};
 }
