@@ -139,6 +139,7 @@ void physd_geometry_release(PhysdGeometry *geometry) {
     for (int i = 0; i < KEPT_CAGES; i++) {
         free(geometry->cages[i]);
     }
+    free(geometry->field);
     free(geometry->parts);
     free(geometry);
 }

@@ -27,6 +27,7 @@ struct PhysdGeometry {
     uint64_t hash[2]; // of the source
     atomic_uint references;
     void *_Atomic cages[KEPT_CAGES]; // each one block, or NULL
+    void *_Atomic field;             // its signed distance field, likewise
     PhysdGeometryLibrary *library;   // that lists it, or NULL
     PhysdGeometry *next;             // in the library's bucket
 };

@@ -63,13 +63,17 @@ LANES_INLINE void spring_sweep(const SpringLanes *spring, const Stuff *stuff, in
     }
 }
 
-// `rest` is the inverse of the length.
+// An edge's strain, and its gradient at the far end. `rest` is the inverse of the length.
+LANES_INLINE Floats edge_measure(Vec3s span, Floats rest, Vec3s *gradient) {
+    Floats length = lanes_sqrt(vec3s_dot(span, span));
+    *gradient = vec3s_scale(span, lanes_where(length > 1e-9f, rest / length));
+    return length * rest - 1.0f;
+}
+
 LANES_INLINE void edge_push(SpringLanes *edge, Stuff *stuff) {
     Vec3s span =
         vec3s_sub(positions_gather(stuff, &edge->batch, 1), positions_gather(stuff, &edge->batch, 0));
-    Floats length = lanes_sqrt(vec3s_dot(span, span));
-    Floats strain = length * edge->rest - 1.0f - edge->plastic;
-    edge->gradients[0] = vec3s_scale(span, lanes_where(length > 1e-9f, edge->rest / length));
+    Floats strain = edge_measure(span, edge->rest, edge->gradients) - edge->plastic;
     note_strain(stuff, &edge->batch, lanes_where(edge->stiffness > 0.0f, strain * strain));
     if (stuff->creep > 0.0f) {
         spring_flow(edge, stuff, strain);
@@ -85,26 +89,29 @@ LANES_INLINE void spring_spans(const SpringLanes *spring, const Stuff *stuff, Ve
 }
 
 // As fold_bend, with the gradient of the angle from Bridson, Marino and Fedkiw (2003).
-LANES_INLINE void fold_push(SpringLanes *fold, Stuff *stuff) {
-    Vec3s spans[3];
-    spring_spans(fold, stuff, spans);
+LANES_INLINE Floats fold_measure(const Vec3s spans[3], Vec3s gradients[3]) {
     Floats squared = vec3s_dot(spans[0], spans[0]);
     Floats length = lanes_sqrt(squared);
     Floats per_squared = lanes_where(squared > 1e-18f, 1.0f / squared);
     Vec3s normals[2] = {vec3s_cross(spans[0], spans[1]), vec3s_cross(spans[2], spans[0])};
-    fold->gradients[0] = (Vec3s){0};
+    gradients[0] = (Vec3s){0};
     EACH_CORNER(i, 2) {
         Floats area = lanes_sqrt(vec3s_dot(normals[i], normals[i]));
         Floats per_area = lanes_where(area > 1e-4f * squared + 1e-15f, 1.0f / area);
         normals[i] = vec3s_scale(normals[i], per_area);
-        fold->gradients[i + 1] = vec3s_scale(normals[i], length * per_area);
+        gradients[i + 1] = vec3s_scale(normals[i], length * per_area);
         Floats along = vec3s_dot(spans[i + 1], spans[0]) * per_squared;
-        fold->gradients[0] = vec3s_add_scaled(fold->gradients[0], fold->gradients[i + 1], -along);
+        gradients[0] = vec3s_add_scaled(gradients[0], gradients[i + 1], -along);
     }
     Vec3s apart = vec3s_sub(normals[0], normals[1]);
     Floats size = lanes_sqrt(vec3s_dot(apart, apart));
-    Floats strain =
-        lanes_select(vec3s_dot(normals[0], spans[2]) < 0.0f, -size, size) - fold->rest - fold->plastic;
+    return lanes_select(vec3s_dot(normals[0], spans[2]) < 0.0f, -size, size);
+}
+
+LANES_INLINE void fold_push(SpringLanes *fold, Stuff *stuff) {
+    Vec3s spans[3];
+    spring_spans(fold, stuff, spans);
+    Floats strain = fold_measure(spans, fold->gradients) - fold->rest - fold->plastic;
     if (stuff->creep > 0.0f) {
         spring_flow(fold, stuff, strain);
     }
