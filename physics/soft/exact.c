@@ -118,6 +118,12 @@ static void load(const Transfer *transfer, void *item) {
     codec_float_field(transfer->codec, record->force);
 }
 
+static void grip(const Transfer *transfer, void *item) {
+    SoftGrip *record = item;
+    codec_number(transfer->codec, record->key);
+    codec_float_field(transfer->codec, record->force);
+}
+
 static void touch(const Transfer *transfer, void *item) {
     codec_bytes(transfer->codec, item, sizeof(uint64_t));
     codec_require(transfer->codec, (uint32_t) * (const uint64_t *)item < transfer->soft->particles.count);
@@ -138,6 +144,7 @@ static void transfer_soft(const Transfer *transfer) {
     TRANSFER(holds, hold);
     TRANSFER(ties, tie);
     TRANSFER(loads, load);
+    TRANSFER(grips, grip);
     TRANSFER(touches, touch);
 }
 

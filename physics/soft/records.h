@@ -77,6 +77,12 @@ typedef struct SoftLoad {
     Vec3 force;
 } SoftLoad;
 
+// What a contact or a knot of a finite-element body last carried, from which the next solve starts.
+typedef struct SoftGrip {
+    uint32_t key; // a hash of what it joins
+    Vec3 force;
+} SoftGrip;
+
 // Plain four-byte numbers, so that they are hashed and saved whole.
 typedef struct SoftFacts {
     float radius;          // of the skin around particles and faces, m
@@ -121,6 +127,7 @@ typedef struct Soft {
     ARRAY(SoftHold) holds;
     ARRAY(SoftTie) ties; // sorted by hold, then by particle
     ARRAY(SoftLoad) loads;
+    ARRAY(SoftGrip) grips; // sorted by key
     ARRAY(uint64_t) touches; // sorted: another body's index in the high half, and a particle that touched it
 } Soft;
 
@@ -132,6 +139,7 @@ typedef struct Soft {
     X(folds)                  \
     X(holds)                  \
     X(loads)                  \
+    X(grips)                  \
     X(touches)
 #define SOFT_ARRAYS(X)             \
     SOFT_MOVING_ARRAYS(X) X(faces) \

@@ -84,6 +84,7 @@ void soft_account(PhysdWorld *world, Soft *soft) {
     state->soft_bytes -= soft->bytes;
     uint64_t hash = hash_bytes(&soft->facts, sizeof soft->facts, soft->shape_hash);
     hash = hash_bytes(&soft->seen.pose, sizeof soft->seen.pose, hash);
+    hash = soft->grips.count > 0 ? HASH_ARRAY(soft->grips, hash) : hash;
     soft->hash = HASH_ARRAY(soft->particles, HASH_ARRAY(soft->loads, hash));
     soft->bytes = soft_memory(soft, NULL);
     state->resting_hash += soft->hash;
