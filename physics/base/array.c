@@ -69,6 +69,13 @@ RawArray raw_array_move(Escape *escape, RawArray *array, size_t item_size, uint6
     return old;
 }
 
+void raw_array_own(Escape *escape, RawArray *array, size_t item_size) {
+    if (raw_array_is_shared(array)) {
+        RawArray shared = raw_array_move(escape, array, item_size, array->count);
+        raw_array_release(&shared, NULL);
+    }
+}
+
 // In place where it can be, so that a large array is never held twice.
 void raw_array_grow(Escape *escape, RawArray *array, size_t item_size, uint64_t wanted) {
     uint64_t roomy = (uint64_t)array->capacity + array->capacity / 2 + SMALLEST_CAPACITY;

@@ -57,6 +57,9 @@ RawArray raw_array_move(Escape *escape, RawArray *array, size_t item_size, uint6
 
 void raw_array_grow(Escape *escape, RawArray *array, size_t item_size, uint64_t wanted);
 
+// Gives a shared array storage of its own.
+void raw_array_own(Escape *escape, RawArray *array, size_t item_size);
+
 static inline void raw_array_reserve(Escape *escape, RawArray *array, size_t item_size, uint64_t wanted) {
     if (wanted > array->capacity) {
         raw_array_grow(escape, array, item_size, wanted);
@@ -82,6 +85,8 @@ static inline void *raw_array_push(Escape *escape, RawArray *array, size_t item_
                                                  count))
 #define array_push(world, array) \
     ((__typeof__((array).items))raw_array_push(&(world)->escape, &(array).raw, sizeof *(array).items))
+
+#define array_own(world, array) raw_array_own(&(world)->escape, &(array).raw, sizeof *(array).items)
 
 #define array_bytes(array) ((array).capacity * sizeof *(array).items)
 

@@ -24,6 +24,7 @@ typedef struct Body {
     uint32_t soft; // its place among the world's soft bodies, from 1; 0 for a rigid body
     uint8_t type;  // PhysdBodyType
     uint8_t locks; // a bit for each axis
+    uint8_t parts; // a bit for each PartKind that it has
     bool ccd, can_sleep, enabled;
 } Body;
 

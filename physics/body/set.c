@@ -9,6 +9,7 @@
 #include "physics/soft/softs.h"
 #include "physics/world/events.h"
 #include "physics/world/hash.h"
+#include "physics/world/parts.h"
 #include "physics/world/trees.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ static void rename_body(PhysdWorld *world, uint32_t index, const char *name) {
         motion->definition_hash = body_definition_hash(world, index);
     }
     state->resting_hash += relations_hash(world, index) + (resting ? body_hash(world, index) : 0);
+    parts_rename(world, index);
 }
 
 static bool list_pair(void *context, uint32_t edge) {
@@ -160,6 +162,7 @@ static void apply(PhysdWorld *world, uint32_t index, const PhysdBodyDef *def, ui
     if (difference.redefined || difference.displaced || difference.redirected ||
         def->sleeping != difference.was_asleep) {
         redefine(world, index, def, record, difference);
+        parts_follow(world, index, difference.displaced);
     }
 }
 
@@ -206,7 +209,8 @@ static bool set_checked(PhysdWorld *world, const SetCall *call, PhysdError *erro
 static bool set(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const SetCall *call = arguments;
     uint32_t index = call->id.index;
-    if (!body_check_id(world, call->id, error) || !body_check(world, call->def, index, error)) {
+    if (!body_check_id(world, call->id, error) || !body_check(world, call->def, index, error) ||
+        !parts_allow(world, index, call->def, error)) {
         return false;
     }
     if (call->def->soft == NULL) {
@@ -230,6 +234,7 @@ static bool remove_body(PhysdWorld *world, const void *arguments, PhysdError *er
         return false;
     }
     world_own_definitions(world);
+    parts_forget(world, id.index);
     body_suspend(world, id.index);
     withdraw_inputs(world, id.index, true);
     vacate(world, id.index);

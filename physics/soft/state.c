@@ -28,14 +28,7 @@ void softs_own(PhysdWorld *world) {
     raw_array_release(&shared, softs_release);
 }
 
-static void own(PhysdWorld *world, RawArray *array, size_t item_size) {
-    if (raw_array_is_shared(array)) {
-        RawArray shared = raw_array_move(&world->escape, array, item_size, array->count);
-        raw_array_release(&shared, NULL);
-    }
-}
-
-#define OWN(array) own(world, &soft->array.raw, sizeof *soft->array.items);
+#define OWN(array) array_own(world, soft->array);
 
 void soft_own_moving(PhysdWorld *world, Soft *soft){SOFT_MOVING_ARRAYS(OWN)}
 

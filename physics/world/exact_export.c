@@ -3,6 +3,7 @@
 #include "physics/joints/exact.h"
 #include "physics/soft/softs.h"
 #include "physics/world/exact.h"
+#include "physics/world/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,7 @@ static void write_world(Codec *codec, const PhysdWorld *world, ExactHeader heade
     softs_export(codec, world);
     joints_export(codec, world);
     write_motions(codec, world, islands);
+    parts_export(codec, world);
     codec_count(codec, state->pairs.count - state->spare_pairs.count);
     for (uint32_t i = 0; i < state->pairs.count; i++) {
         if (world_pair(world, i)->bodies[0] != NONE) {

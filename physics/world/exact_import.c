@@ -9,6 +9,7 @@
 #include "physics/joints/exact.h"
 #include "physics/soft/softs.h"
 #include "physics/world/exact.h"
+#include "physics/world/parts.h"
 #include "physics/world/trees.h"
 
 typedef struct Import {
@@ -209,6 +210,7 @@ static bool read_world(PhysdWorld *world, const void *arguments, PhysdError *err
             return false;
         }
         read_motions(world, codec);
+        parts_import(world, codec, import.rebuilt, import.ids);
     }
     for (uint32_t left = codec_count(codec, 0); left > 0 && !codec->failed; left--) {
         read_pair(world, codec);

@@ -9,6 +9,7 @@
 #include "physics/soft/work.h"
 #include "physics/solver/records.h"
 #include "physics/spatial/tree.h"
+#include "physics/world/part_records.h"
 
 typedef struct PendingEvent {
     uint64_t key;      // orders it among the others
@@ -86,6 +87,7 @@ typedef struct Scratch {
     ARRAY(Drive) drives;
 
     SoftScratch soft;
+    PartScratch parts;
 } Scratch;
 
 #define SCRATCH_ARRAYS(X)    \

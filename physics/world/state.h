@@ -9,6 +9,7 @@
 #include "physics/contact/records.h"
 #include "physics/joints/records.h"
 #include "physics/soft/records.h"
+#include "physics/world/part_records.h"
 
 typedef struct WorldTree {
     TreeHeader header;
@@ -61,6 +62,9 @@ typedef struct State {
     ARRAY(Soft) softs; // each holds arrays of its own
     size_t soft_bytes;
     uint32_t drag_bodies;
+
+    PartArray parts[PART_KIND_COUNT]; // parts.c shares and counts these
+    size_t part_bytes;
 } State;
 
 // Written by edits of definitions. The assets belong here too, but hold references and so are named apart.

@@ -5,6 +5,7 @@
 #include "physics/body/assets.h"
 #include "physics/soft/softs.h"
 #include "physics/world/events.h"
+#include "physics/world/parts.h"
 #include "physics/world/trees.h"
 
 #include <stdlib.h>
@@ -42,6 +43,7 @@ void physd_world_destroy(PhysdWorld *world) {
     raw_array_release(&world->state.assets.raw, assets_release);
     raw_array_release(&world->state.softs.raw, softs_release);
     softs_discard(world);
+    parts_release(world);
     soft_release(&world->scratch.soft.shaping.piece);
 #define RELEASE(array) raw_array_release(&world->state.array.raw, NULL);
     STATE_ARRAYS(RELEASE)
@@ -58,6 +60,9 @@ PhysdWorld *physd_world_copy(const PhysdWorld *world) {
             .state = world->state, .runtime = world->runtime, .cost = world->cost, .broken = world->broken};
 #define SHARE(array) raw_array_share(&world->state.array.raw);
         STATE_ARRAYS(SHARE)
+        for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++) {
+            SHARE(parts[kind])
+        }
     }
     return copy;
 }
@@ -98,6 +103,7 @@ static bool run_change(PhysdWorld *world, WorldChange *change, const void *argum
     softs_own(world);
     bool done = change(world, arguments, error);
     trees_update(world);
+    parts_account(world);
     events_deliver(world);
     return done;
 }
@@ -128,8 +134,7 @@ size_t physd_world_memory(const PhysdWorld *world, const PhysdWorld *other) {
 #define COUNT_SCRATCH(array) bytes += array_bytes(world->scratch.array);
     SCRATCH_ARRAYS(COUNT_SCRATCH)
     SOFT_SCRATCH_ARRAYS(COUNT_SCRATCH)
-    bytes += softs_memory(state, shared);
-    return bytes;
+    return bytes + softs_memory(state, shared) + parts_memory(world, shared);
 }
 
 void physd_world_set_memory_budget(PhysdWorld *world, size_t bytes) {

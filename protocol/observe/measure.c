@@ -39,13 +39,14 @@ static bool read_reading(Reader *reader, const Field *unused, cJSON *json, void 
     snprintf(path, sizeof path, "%s", text);
     char *rest = path;
     const Field *field = field_find(body_view_fields, strsep(&rest, "."), reader->fault);
+    const PartFormat *part = field ? part_of_view(field->type) : NULL;
     while (field && rest && field->type->fields) {
         field = field_find(field->type->fields, strsep(&rest, "."), reader->fault);
     }
     if (!field) {
         return false;
     }
-    *(Reading *)value = (Reading){field->type, field->offset, text};
+    *(Reading *)value = (Reading){field->type, field->offset, text, part};
     return (rest ? find_component(field, rest, value) : is_number(field->type)) ||
            schema_refuse(reader, "one number of bodyState, such as \"position.y\" or \"speed\"", json);
 }
@@ -115,7 +116,15 @@ double measure_read(const Measure *measure, const PhysdWorld *physics) {
     if (id.generation == 0) {
         return NAN;
     }
-    BodyView view = body_view(physics, id);
+    union {
+        BodyView of_body;
+        char of_part[PART_VIEW_BYTES];
+    } view;
+    if (!measure->field.part) {
+        view.of_body = body_view(physics, id);
+    } else if (!measure->field.part->look(physics, id, &view)) {
+        return NAN;
+    }
     const void *value = (const char *)&view + measure->field.offset;
     const Type *type = measure->field.type;
     if (type == &type_bool || type == &type_u32) {

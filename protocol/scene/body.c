@@ -148,6 +148,20 @@ bool body_keep_asleep(PhysdWorld *physics, PhysdBodyId id, Fault *fault) {
     return physd_body_set(physics, id, &def, &error) || fault_from_physics(fault, &error);
 }
 
+static bool make_inline_collider(Reader *reader, const BodySpec *spec, PhysdBodyDef *def) {
+    if (!is_given(spec, &spec->collider) && !spec->soft) {
+        return true;
+    }
+    PhysdCollider *collider = schema_alloc(reader, 1, sizeof *collider);
+    def->colliders = collider;
+    def->collider_count = 1;
+    if (spec->soft) {
+        return collider && soft_spec_make(spec->soft, &spec->collider, is_given(spec, &spec->colliders), def,
+                                          collider, reader->fault);
+    }
+    return collider && collider_apply(&spec->collider, false, collider, reader->fault);
+}
+
 static bool read_new_body(Reader *reader, cJSON *json, NewBodies *bodies, size_t index) {
     BodySpec spec;
     if (!schema_read(reader, &body_type, json, &spec)) {
@@ -169,17 +183,10 @@ static bool read_new_body(Reader *reader, cJSON *json, NewBodies *bodies, size_t
         bodies->links[index] = links;
         bodies->linked = true;
     }
-    if (!is_given(&spec, &spec.collider) && !spec.soft) {
-        return true;
-    }
-    PhysdCollider *collider = schema_alloc(reader, 1, sizeof *collider);
-    def->colliders = collider;
-    def->collider_count = 1;
-    if (spec.soft) {
-        return collider &&
-               soft_spec_make(spec.soft, &spec.collider, bodies->listed[index], def, collider, reader->fault);
-    }
-    return collider && collider_apply(&spec.collider, false, collider, reader->fault);
+    return make_inline_collider(reader, &spec, def) &&
+           body_parts_prepare(NULL, (PhysdBodyId){0}, &spec.links.parts,
+                              is_given(&spec, &spec.def.type) || is_given(&spec, &spec.anchored), def,
+                              reader->arena, reader->fault);
 }
 
 static bool read_new_bodies(Reader *reader, const Field *field, cJSON *json, void *value) {

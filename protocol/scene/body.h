@@ -3,6 +3,7 @@
 #define PROTOCOL_SCENE_BODY_H
 
 #include "physd/body.h"
+#include "protocol/scene/parts.h"
 #include "protocol/soft/spec.h"
 
 // The fields of a body that can be applied only once it and the bodies that it names exist.
@@ -11,6 +12,7 @@ typedef struct BodyLinks {
     List ignore;          // of names
     List movers;          // of mover_type
     const SoftSpec *soft; // if it lists pins or attachments
+    BodyParts parts;
 } BodyLinks;
 
 extern const Type body_links_type;

@@ -10,6 +10,7 @@ static const Field links_fields[] = {
     {"ignore", &type_names, "Bodies that it passes through, and that pass through it", AT(BodyLinks, ignore)},
     {"movers", LIST_OF(&mover_type), "Lasting forces, held velocities and poses to seek",
      AT(BodyLinks, movers), .max = PHYSD_MAX_MOVERS},
+    {"parts", &body_parts_type, AT(BodyLinks, parts), .flags = FIELD_INLINE},
     {0},
 };
 const Type body_links_type = {RECORD(BodyLinks, links_fields)};
@@ -53,7 +54,8 @@ bool body_links_apply(PhysdWorld *physics, PhysdBodyId id, const BodyLinks *link
         return fault_in_key(fault, "soft");
     }
     return (!is_given(links, &links->ignore) || apply_ignore(physics, id, links->ignore, adding, fault)) &&
-           (!is_given(links, &links->movers) || movers_apply(physics, id, links->movers, fault));
+           (!is_given(links, &links->movers) || movers_apply(physics, id, links->movers, fault)) &&
+           body_parts_apply(physics, id, &links->parts, fault);
 }
 
 void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id,
@@ -80,4 +82,5 @@ void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId i
         body_write_ignored(json, "ignore", physics, id, exact);
     }
     movers_write(json, "movers", physics, id, false);
+    body_parts_write(json, physics, id, exact);
 }

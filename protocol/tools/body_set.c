@@ -177,6 +177,11 @@ static bool set_definition(Job *job, PhysdBodyId id) {
                           job->fault)) {
         return false;
     }
+    bool typed = is_given(patch, &patch->def.type) || is_given(patch, &patch->anchored);
+    if (!body_parts_prepare(job->world->physics, id, &patch->links.parts, typed, &def, job->arena,
+                            job->fault)) {
+        return false;
+    }
     PhysdError error;
     if (physd_body_set(job->world->physics, id, &def, &error)) {
         return true;
@@ -206,10 +211,14 @@ static bool set_body(Job *job) {
     if (!body_need(job->world->physics, arguments->body, "body", &id, job->fault)) {
         return false;
     }
-    bool defines = body_spec_defines(patch) || is_given(arguments, &arguments->collider);
+    bool defines = body_spec_defines(patch) || is_given(arguments, &arguments->collider) ||
+                   body_parts_need_preparing(&patch->links.parts);
     const BodyLinks *links = &patch->links;
     bool moves = is_given(arguments, &arguments->move_to);
     int changes = defines + moves + is_given(links, &links->ignore) + is_given(links, &links->movers);
+    for (PartSlot slot = 0; slot < SLOT_COUNT; slot++) {
+        changes += is_given(&links->parts, (const void *)&links->parts.specs[slot]);
+    }
     if (changes > 1 && !world_guard(job->world, job->fault)) {
         return false;
     }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 // Raised whenever trajectories change. Hashes compare only within one revision.
-#define PHYSD_SOLVER_REVISION 1
+#define PHYSD_SOLVER_REVISION 2
 
 #define PHYSD_MAX_BODIES 2000000
 #define PHYSD_MAX_NAME_BYTES 255

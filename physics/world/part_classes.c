@@ -1,0 +1,14 @@
+// Every kind of part.
+#include "physics/world/parts.h"
+
+const PartClass *const part_classes[PART_KIND_COUNT] = {
+    [PART_VEHICLE] = NULL,
+
+    [PART_CHARACTER] = NULL,
+
+    [PART_DAMAGE] = NULL,
+
+    [PART_LIQUID] = NULL,
+
+    [PART_RIG] = NULL,
+};

@@ -1,0 +1,88 @@
+// The table of a body's parts.
+#include "protocol/scene/parts.h"
+
+#define SPEC(slot) AT(BodyParts, specs[slot])
+
+static const Field part_fields[] = {
+    // SLOT_VEHICLE
+
+    // SLOT_CHARACTER
+
+    // SLOT_DESTRUCTIBLE
+
+    // SLOT_LIQUID
+
+    // SLOT_RIG
+
+    {0},
+};
+const Type body_parts_type = {RECORD(BodyParts, part_fields)};
+
+static const PartFormat *const formats[SLOT_COUNT] = {
+    [SLOT_VEHICLE] = NULL,
+
+    [SLOT_CHARACTER] = NULL,
+
+    [SLOT_DESTRUCTIBLE] = NULL,
+
+    [SLOT_LIQUID] = NULL,
+
+    [SLOT_RIG] = NULL,
+};
+
+static PartSlot slot_of(const Field *field) {
+    return (PartSlot)((field->offset - offsetof(BodyParts, specs)) / sizeof(void *));
+}
+
+bool part_read_spec(Reader *reader, const Field *field, cJSON *json, void *value) {
+    const Type *type = formats[slot_of(field)]->spec;
+    void *spec = schema_alloc(reader, 1, type->size);
+    *(const void **)value = spec;
+    return spec && schema_read(reader, type, json, spec);
+}
+
+bool body_parts_need_preparing(const BodyParts *parts) {
+    for (PartSlot slot = 0; slot < SLOT_COUNT; slot++) {
+        if (parts->specs[slot] && formats[slot]->prepare) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool body_parts_prepare(const PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, bool typed,
+                        PhysdBodyDef *def, Arena *arena, Fault *fault) {
+    for (PartSlot slot = 0; slot < SLOT_COUNT; slot++) {
+        if (parts->specs[slot] && formats[slot]->prepare &&
+            !formats[slot]->prepare(physics, id, parts->specs[slot], typed, def, arena, fault)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool body_parts_apply(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, Fault *fault) {
+    for (const Field *field = part_fields; field->name; field++) {
+        PartSlot slot = slot_of(field);
+        if (is_given(parts, (const void *)&parts->specs[slot]) &&
+            !formats[slot]->apply(physics, id, parts->specs[slot], fault)) {
+            return fault_in_key(fault, field->name);
+        }
+    }
+    return true;
+}
+
+void body_parts_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {
+    for (const Field *field = part_fields; field->name; field++) {
+        formats[slot_of(field)]->write(json, field->name, physics, id, exact);
+    }
+}
+
+const PartFormat *part_of_view(const Type *view) {
+    for (const Field *field = part_fields; field->name; field++) {
+        if (formats[slot_of(field)]->view == view) {
+            return formats[slot_of(field)];
+        }
+    }
+    return NULL;
+}
