@@ -1,5 +1,6 @@
 // Only records with no padding are hashed. Every supported machine is little-endian.
 #include "physics/world/hash.h"
+#include "physics/rig/settings.h"
 #include "physics/soft/softs.h"
 
 #define XXH_INLINE_ALL
@@ -54,7 +55,7 @@ static uint64_t settings_hash(const PhysdSettings *settings, uint64_t seed) {
         memcmp((const char *)&usual, (const char *)&settings->soft, sizeof usual) != 0) {
         seed = hash_bytes(&settings->soft, sizeof usual, hash_bytes(&settings->wind, sizeof(Vec3), seed));
     }
-    return hash_bytes(&fields, sizeof fields, seed);
+    return hash_bytes(&fields, sizeof fields, rig_settings_hash(&settings->rigs, seed));
 }
 
 uint64_t physd_world_hash(const PhysdWorld *world) {

@@ -1,6 +1,7 @@
 // The settings of a world.
 #include "physics/base/error.h"
 #include "physics/body/sleep.h"
+#include "physics/rig/settings.h"
 #include "physics/soft/softs.h"
 
 PhysdSettings physd_settings_default(void) {
@@ -11,7 +12,8 @@ PhysdSettings physd_settings_default(void) {
                            .sleep = true,
                            .adaptive = true,
                            .free_fall = true,
-                           .soft = soft_settings_default()};
+                           .soft = soft_settings_default(),
+                           .rigs = rig_settings_default()};
 }
 
 PhysdSettings physd_world_settings(const PhysdWorld *world) {
@@ -26,7 +28,7 @@ static bool set_settings(PhysdWorld *world, const void *arguments, PhysdError *e
         !error_check_range(error, "tick_rate", settings->tick_rate, PHYSD_MIN_TICK_RATE,
                            PHYSD_MAX_TICK_RATE) ||
         !error_check_range(error, "substeps", settings->substeps, 1, PHYSD_MAX_SUBSTEPS) ||
-        !soft_check_settings(settings, error)) {
+        !soft_check_settings(settings, error) || !rig_settings_check(&settings->rigs, error)) {
         return false;
     }
     PhysdSettings old = world->state.settings;

@@ -23,6 +23,19 @@ typedef struct PhysdSoftSettings {
     float fem_tolerance;
 } PhysdSoftSettings;
 
+typedef enum PhysdRigQuality { PHYSD_RIG_LOW, PHYSD_RIG_MEDIUM, PHYSD_RIG_HIGH } PhysdRigQuality;
+
+// Quality against cost, for all rigs. It has no padding either.
+typedef struct PhysdRigSettings {
+    PhysdPoint viewpoint;
+    uint32_t has_viewpoint;   // 0: every rig counts as near
+    float range, flesh_range; // m from the viewpoint, past which a rig, or its flesh, is as animated
+    PhysdRigQuality quality;
+    uint32_t budget; // work for each tick, past which rigs take turns; 0 takes it from the quality
+    uint32_t layers; // that parts may feel: a bit for each PhysdRigLayer
+    uint32_t enabled, cloth, flesh, liquids; // 0 or 1
+} PhysdRigSettings;
+
 typedef struct PhysdSettings {
     PhysdVec3 gravity;           // m/s^2
     float restitution_threshold; // m/s; slower impacts do not bounce
@@ -34,6 +47,7 @@ typedef struct PhysdSettings {
     bool free_fall;              // bodies that touch nothing skip the solver
     PhysdVec3 wind;              // m/s; it acts on cloth, and on bodies that set `drag`
     PhysdSoftSettings soft;
+    PhysdRigSettings rigs;
 } PhysdSettings;
 
 // How a world runs. Nothing here changes what a tick computes.
