@@ -49,7 +49,7 @@ static bool acquire_compounds(PhysdWorld *world, const PhysdBodyDef *defs, uint3
     IndexArray *taken = &world->scratch.indices;
     taken->count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = asset_acquire(world, defs[i].colliders, defs[i].collider_count, error);
+        uint32_t index = asset_acquire(world, &defs[i], error);
         if (index != NONE) {
             *array_push(world, *taken) = index;
         }

@@ -1,6 +1,8 @@
 // Assets are found by the hash of their content, and counted in the world's memory once each.
 #include "physics/body/assets.h"
 
+#include "physics/body/weighing.h"
+
 static uint32_t find(const State *state, uint64_t hash) {
     uint32_t probe = 0;
     uint32_t index = lookup_next(&state->asset_lookup, hash, &probe);
@@ -38,12 +40,14 @@ static const PhysdGeometry *geometry_of(const PhysdCollider *collider) {
     return collider->shape.kind >= PHYSD_HULL ? collider->shape.geometry : NULL;
 }
 
-uint32_t asset_acquire(PhysdWorld *world, const PhysdCollider *colliders, uint32_t count, PhysdError *error) {
+uint32_t asset_acquire(PhysdWorld *world, const PhysdBodyDef *def, PhysdError *error) {
     State *state = &world->state;
+    const PhysdCollider *colliders = def->colliders;
+    uint32_t count = def->collider_count;
     if (!compound_check(colliders, count, error)) {
         return NONE;
     }
-    uint32_t index = use(world, compound_hash(colliders, count));
+    uint32_t index = use(world, weighing_hash(def));
     if (state->assets.items[index].uses > 1) {
         return index;
     }
@@ -51,6 +55,7 @@ uint32_t asset_acquire(PhysdWorld *world, const PhysdCollider *colliders, uint32
     if (compound == NULL) {
         escape_now(&world->escape);
     }
+    weighing_apply(def, compound);
     state->assets.items[index].compound = compound;
     state->asset_bytes += compound->bytes;
     for (uint32_t i = 0; i < count; i++) {

@@ -4,8 +4,8 @@
 
 #include "physics/world/world.h"
 
-// Takes a use of the compound for these colliders, building it if need be. NONE if they are not valid.
-uint32_t asset_acquire(PhysdWorld *world, const PhysdCollider *colliders, uint32_t count, PhysdError *error);
+// Takes a use of the compound for a checked body, building it if need be. NONE if a collider is not valid.
+uint32_t asset_acquire(PhysdWorld *world, const PhysdBodyDef *def, PhysdError *error);
 void asset_drop(PhysdWorld *world, uint32_t index);
 
 // For an array of assets that is being copied, or freed.

@@ -1,6 +1,7 @@
 // What a body's definition may hold.
 #include "physics/base/error.h"
 #include "physics/body/edit.h"
+#include "physics/body/weighing.h"
 #include "physics/soft/softs.h"
 
 #define MAX_GRAVITY_SCALE 1e6
@@ -52,7 +53,7 @@ bool body_check(const PhysdWorld *world, const PhysdBodyDef *def, uint32_t body,
                              MAX_GRAVITY_SCALE) &&
            error_check_range(error, "linear_damping", def->linear_damping, 0.0, MAX_DAMPING) &&
            error_check_range(error, "angular_damping", def->angular_damping, 0.0, MAX_DAMPING) &&
-           soft_check_body(world, def, body, error);
+           weighing_check(def, error) && soft_check_body(world, def, body, error);
 }
 
 bool body_check_compound(const PhysdBodyDef *def, const Compound *compound, PhysdError *error) {

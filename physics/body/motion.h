@@ -13,7 +13,7 @@ static inline double body_mass(const Body *body, const Compound *compound) {
 }
 
 static inline Vec3 body_gyration(const Compound *compound) {
-    return compound->mass.mass > 0.0 ? compound->mass.gyration : vec3_splat(DEFAULT_GYRATION);
+    return compound->mass.gyration.x > 0.0f ? compound->mass.gyration : vec3_splat(DEFAULT_GYRATION);
 }
 
 // Fills in what follows from the body's definition.

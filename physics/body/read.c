@@ -54,6 +54,8 @@ PhysdBodyDef physd_body_get(const PhysdWorld *world, PhysdBodyId id) {
         .colliders = compound->colliders,
         .collider_count = compound->collider_count,
         .drag = body->drag,
+        .center = compound->given_center,
+        .inertia = compound->given_inertia,
         .soft = body->soft > 0 ? &world_soft(world, id.index)->def : NULL,
     };
     for (int axis = 0; axis < 3; axis++) {

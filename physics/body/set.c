@@ -3,6 +3,7 @@
 #include "physics/body/edit.h"
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
+#include "physics/body/weighing.h"
 #include "physics/contact/filter.h"
 #include "physics/contact/pairs.h"
 #include "physics/joints/movers.h"
@@ -173,9 +174,9 @@ typedef struct SetCall {
 
 static bool has_same_colliders(const Compound *compound, const PhysdBodyDef *def) {
     return def->collider_count == compound->collider_count &&
-           (def->colliders == compound->colliders ||
+           ((def->colliders == compound->colliders && !weighing_is_involved(def, compound)) ||
             (compound_check(def->colliders, def->collider_count, NULL) &&
-             compound_hash(def->colliders, def->collider_count) == compound->hash));
+             weighing_hash(def) == compound->hash));
 }
 
 static bool set_checked(PhysdWorld *world, const SetCall *call, PhysdError *error) {
@@ -193,7 +194,7 @@ static bool set_checked(PhysdWorld *world, const SetCall *call, PhysdError *erro
     char name[PHYSD_MAX_NAME_BYTES + 1];
     def.name = def.name != NULL ? memcpy(name, def.name, strlen(def.name) + 1) : NULL;
     world_own_definitions(world);
-    uint32_t compound = asset_acquire(world, def.colliders, def.collider_count, error);
+    uint32_t compound = asset_acquire(world, &def, error);
     if (compound == NONE) {
         return false;
     }

@@ -166,6 +166,12 @@ Compound *compound_build(const PhysdCollider *colliders, uint32_t count) {
     return compound;
 }
 
+void compound_recenter(Compound *compound, Vec3 center) {
+    compound->mass.center = center;
+    compound->outer_radius = compound->turn_radius = 0.0f;
+    compound_summarize(compound);
+}
+
 void compound_retain(Compound *compound) {
     atomic_fetch_add_explicit(&compound->references, 1, memory_order_relaxed);
 }

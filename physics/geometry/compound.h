@@ -2,7 +2,7 @@
 #ifndef PHYSICS_GEOMETRY_COMPOUND_H
 #define PHYSICS_GEOMETRY_COMPOUND_H
 
-#include "physd/collider.h"
+#include "physd/body.h"
 #include "physics/geometry/shape.h"
 #include "physics/spatial/tree.h"
 
@@ -38,6 +38,8 @@ typedef struct Compound {
     bool has_sensor;    // some piece is a trigger, or can touch but not collide
     bool has_surface;
     MassProperties mass;
+    PhysdCenter given_center; // these two are already part of `mass` and `hash`
+    PhysdInertia given_inertia;
     uint64_t hash; // compound_hash of the colliders
     size_t bytes;  // held, apart from shared geometry
     const PhysdCollider
@@ -56,6 +58,10 @@ uint64_t compound_hash(const PhysdCollider *colliders, uint32_t count);
 
 // From checked colliders, of which there may be none. Has one reference. NULL when memory runs out.
 Compound *compound_build(const PhysdCollider *colliders, uint32_t count);
+
+// Moves the centre of mass of one that is not yet shared.
+void compound_recenter(Compound *compound, Vec3 center);
+
 void compound_retain(Compound *compound);
 void compound_release(Compound *compound);
 

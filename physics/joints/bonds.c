@@ -251,6 +251,7 @@ uint64_t joint_definition_hash(const PhysdJointDef *def) {
                             axis->rest,    motor->mode, motor->speed, motor->target,   motor->max_force};
         hash = hash_numbers(numbers, sizeof numbers / sizeof *numbers, hash);
     }
+    hash = def->offset != 0.0f ? hash_bytes(&def->offset, sizeof def->offset, hash) : hash;
     return frame_hash(def->anchor_b, def->rotation_b, frame_hash(def->anchor_a, def->rotation_a, hash));
 }
 

@@ -95,8 +95,9 @@ static bool check_bodies(const PhysdWorld *world, const PhysdJointDef *def, Phys
                          "is \"%s\", the same body as a; leave b out to join a to the world",
                          physd_body_name(world, def->a));
     }
-    return has_b || def->type != PHYSD_JOINT_GEAR ||
-           error_set(error, PHYSD_INVALID, "b", "is needed: a gear couples the turning of two bodies");
+    return has_b || !joint_has_ratio(def->type) ||
+           error_set(error, PHYSD_INVALID, "b", "is needed: a %s couples the %s of two bodies",
+                     joint_kinds[def->type].shown.name, def->type == PHYSD_JOINT_GEAR ? "turning" : "joints");
 }
 
 static bool check_frames(const PhysdJointDef *def, PhysdError *error) {
@@ -109,7 +110,11 @@ static bool check_frames(const PhysdJointDef *def, PhysdError *error) {
 }
 
 static bool check_sizes(const PhysdJointDef *def, PhysdError *error) {
-    if (def->type == PHYSD_JOINT_GEAR) {
+    if (def->type == PHYSD_JOINT_MIMIC &&
+        !error_check_range(error, "offset", def->offset, -PHYSD_MAX_SIZE, PHYSD_MAX_SIZE)) {
+        return false;
+    }
+    if (joint_has_ratio(def->type)) {
         float size = fabsf(def->ratio);
         return (size >= (float)PHYSD_MIN_GEAR_RATIO && size <= (float)PHYSD_MAX_GEAR_RATIO) ||
                error_set(error, PHYSD_INVALID, "ratio", "must be from %g to %g, of either sign, got %g",
@@ -162,7 +167,8 @@ PhysdJointDef joint_canonical(const PhysdJointDef *def) {
     quat_accept(&stored.rotation_a);
     quat_accept(&stored.rotation_b);
     stored.length = kind->has_length ? def->length : 0.0f;
-    stored.ratio = def->type == PHYSD_JOINT_GEAR ? def->ratio : 1.0f;
+    stored.ratio = joint_has_ratio(def->type) ? def->ratio : 1.0f;
+    stored.offset = def->type == PHYSD_JOINT_MIMIC ? def->offset : 0.0f;
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
         stored.axes[axis] = canonical_axis(&def->axes[axis], axis < kind->axis_count && !kind->has_length);
     }

@@ -5,11 +5,6 @@
 #include "physics/joints/bonds.h"
 #include "physics/solver/body_lanes.h"
 
-// A joint's spring rings once in this many substeps, and is damped well past critical, so that the slow
-// bounce of a long chain dies away too.
-#define JOINT_PERIOD 4.0f
-#define JOINT_DAMPING_RATIO 5.0f
-
 // Stiffening a stretched joint gives it energy, so with more substeps its frequency grows only at this rate,
 // in 1/s, by when a jerk has passed.
 #define STIFFENING_RATE 6.0f

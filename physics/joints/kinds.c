@@ -40,6 +40,7 @@ const JointKind joint_kinds[PHYSD_JOINT_TYPE_COUNT] = {
                             FRAME_FREE,
                             {MEASURE_DISTANCE}},
     [PHYSD_JOINT_GEAR] = {{"gear", 0, {NULL}, false, false}, ANCHOR_FREE, FRAME_GEARED, {0}},
+    [PHYSD_JOINT_MIMIC] = {{"mimic", 0, {NULL}, false, false}, ANCHOR_FREE, FRAME_FREE, {0}},
 };
 
 const PhysdJointKind *physd_joint_kind(PhysdJointType type) {

@@ -75,6 +75,15 @@ PhysdJointAxis joint_axis_settings(const PhysdJointDef *def, uint32_t axis);
 
 uint16_t joint_pattern(const PhysdJointDef *def);
 
+// A joint's spring rings once in this many substeps, and is damped well past critical, so that the slow
+// bounce of a long chain dies away too.
+#define JOINT_PERIOD 4.0f
+#define JOINT_DAMPING_RATIO 5.0f
+
+static inline bool joint_has_ratio(PhysdJointType type) {
+    return type == PHYSD_JOINT_GEAR || type == PHYSD_JOINT_MIMIC;
+}
+
 // Stands for a limit, force or speed that was not given.
 #define UNBOUNDED 1e30f
 

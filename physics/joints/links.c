@@ -2,6 +2,7 @@
 // the order within an island depends on nothing outside it.
 #include "physics/body/sleep.h"
 #include "physics/joints/bonds.h"
+#include "physics/joints/mimics.h"
 
 // At the bottom of a swing from the horizontal, a body pulls with this many times its weight.
 #define SWING_WEIGHTS 3.0f
@@ -214,7 +215,7 @@ static uint32_t open_plan(PhysdWorld *world, uint16_t pattern) {
 void joints_plan(PhysdWorld *world, const Group *group) {
     Scratch *scratch = &world->scratch;
     Span span = group->links[LINK_JOINT];
-    scratch->joint_plans.count = 0;
+    scratch->joint_plans.count = scratch->mimics.count = 0;
     if (span.count == 0) {
         return;
     }
@@ -225,6 +226,10 @@ void joints_plan(PhysdWorld *world, const Group *group) {
         const Link *link = &links[order[i]];
         if (i == 0 || link->color != links[order[i - 1]].color || link->color == OVERFLOW_COLOR) {
             scratch->keyed.count = 0;
+        }
+        if (link->pattern == PHYSD_JOINT_MIMIC) {
+            mimic_plan(world, link);
+            continue;
         }
         uint32_t place = open_plan(world, link->pattern);
         LanePlan *plan = &scratch->joint_plans.items[scratch->keyed.items[place].index];

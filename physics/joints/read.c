@@ -1,5 +1,6 @@
 // Reading joints. Positions come from the poses, so they are right after any edit.
 #include "physics/joints/bonds.h"
+#include "physics/joints/mimics.h"
 
 #include <stdlib.h>
 
@@ -135,6 +136,9 @@ PhysdJointState physd_joint_state(const PhysdWorld *world, PhysdJointId id) {
                              .separation = (float)separation_of(&stance, def),
                              .misalignment = (float)misalignment_of(&stance, def, &bond->load),
                              .active = bond->active};
+    if (def->type == PHYSD_JOINT_MIMIC) {
+        state.misalignment = (float)fabs(mimic_error(world, def));
+    }
     for (uint32_t axis = 0; axis < kind->shown.axis_count; axis++) {
         double measured = position_of(&stance, kind->measures[axis]);
         state.axes[axis] =

@@ -52,6 +52,25 @@ typedef struct Bond {
     JointLoad load;
 } Bond;
 
+// One body's part in a mimic joint's row, whose speed is the sum of linear . v + angular . w.
+typedef struct MimicTerm {
+    uint32_t slot;
+    bool moves;
+    Vec3 first_linear, first_angular; // as the tick began
+    Vec3 linear, angular;
+    Vec3 push, spin; // what a unit impulse adds to v and w
+} MimicTerm;
+
+// The follower and its parent, then the leader and its parent.
+enum { MIMIC_TERMS = 4 };
+
+// A mimic joint through one group's substeps.
+typedef struct Mimic {
+    uint32_t joint;
+    MimicTerm terms[MIMIC_TERMS];
+    float error, mass, impulse, total;
+} Mimic;
+
 // One of a body's list of movers.
 typedef struct Mover {
     PhysdMover def;

@@ -1,4 +1,5 @@
 // One group's tick, as a list of passes.
+#include "physics/joints/mimics.h"
 #include "physics/joints/movers.h"
 #include "physics/soft/softs.h"
 #include "physics/solver/contact_passes.h"
@@ -115,6 +116,7 @@ static void bounce_and_store(const Lanes *lanes, PhysdWorld *world, uint32_t *pu
 static void join(PhysdWorld *world, const Substeps *substeps, JointPass pass) {
     if (substeps->jointed) {
         drives_pass(world, substeps, pass);
+        mimics_pass(world, substeps, pass);
         ISA_SYMBOL(joints_pass)(world, substeps, pass);
     }
 }

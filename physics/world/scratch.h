@@ -84,6 +84,7 @@ typedef struct Scratch {
     IndexArray breakable_joints; // among those linked
     LanePlans joint_plans;
     ARRAY(char) joint_lanes;
+    ARRAY(Mimic) mimics;
     ARRAY(Drive) drives;
 
     SoftScratch soft;
@@ -129,6 +130,7 @@ typedef struct Scratch {
     X(grouped_joint_links)   \
     X(breakable_joints)      \
     X(joint_plans)           \
+    X(mimics)                \
     X(joint_lanes)           \
     X(drives)
 

@@ -11,6 +11,7 @@ typedef struct ArenaCleanup ArenaCleanup;
 typedef struct Arena {
     ArenaBlock *blocks;
     ArenaCleanup *cleanups;
+    struct Imports *imports; // the files that have been imported into it
 } Arena;
 
 // Zeroed room for `count` items, or NULL when memory runs out.

@@ -107,6 +107,28 @@ bool files_read(const Files *files, const char *path, Buffer *contents, Fault *f
     return complete;
 }
 
+bool files_exist(const Files *files, const char *path) {
+    char resolved[PATH_MAX];
+    Fault fault;
+    return files->root ? resolve(files, path, "read", resolved, &fault) && access(resolved, F_OK) == 0
+                       : access(path, F_OK) == 0;
+}
+
+void files_beside(const char *origin, const char *name, Buffer *path) {
+    const char *slash = origin && name[0] != '/' ? strrchr(origin, '/') : NULL;
+    if (slash) {
+        buffer_append(path, origin, (size_t)(slash + 1 - origin));
+    }
+    for (; *name; name++) {
+        buffer_append(path, *name == '\\' ? "/" : name, 1);
+    }
+}
+
+bool files_named_as(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
 static bool write_all(int file, const char *bytes, size_t size) {
     while (size > 0) {
         ssize_t count = write(file, bytes, size);

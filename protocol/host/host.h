@@ -12,10 +12,12 @@ typedef struct Host Host;
 typedef struct World World;
 
 typedef struct HostLimits {
-    size_t world_bytes;   // one world with its snapshots
-    size_t history_bytes; // what one world keeps for rewinding; it evicts rather than fails
-    size_t total_bytes;   // all worlds, snapshots and histories
-    size_t file_bytes;    // a file that a request reads
+    size_t world_bytes;    // one world with its snapshots
+    size_t history_bytes;  // what one world keeps for rewinding; it evicts rather than fails
+    size_t total_bytes;    // all worlds, snapshots and histories
+    size_t file_bytes;     // a file that a request reads
+    size_t import_bytes;   // of memory, for the importer to read one mesh or URDF file
+    double import_seconds; // likewise
     uint32_t worlds;
     uint32_t snapshots; // of one world
     uint32_t streams;

@@ -98,7 +98,8 @@ static PhysdPoint usual_axis(const PhysdWorld *physics, const PhysdJointDef *def
                                      physd_body_state(physics, def->a).center_of_mass);
         return length_of(arm) > MIN_ARM ? arm : (PhysdPoint){.y = 1};
     }
-    return (PhysdPoint){.z = def->type == PHYSD_JOINT_FIXED || physd_joint_kind(def->type)->has_length};
+    return (PhysdPoint){.z = def->type == PHYSD_JOINT_FIXED || def->type == PHYSD_JOINT_MIMIC ||
+                             physd_joint_kind(def->type)->has_length};
 }
 
 static bool place_along(const PhysdWorld *physics, PhysdJointDef *def, int end, PhysdPoint axis,

@@ -10,8 +10,9 @@
 // A joint that is further out than this, in m or rad, will be seen to snap shut.
 #define NOTICEABLE_ERROR 0.05f
 
-static const char *const kind_names[] = {"fixed", "hinge", "ball", "prismatic", "cylindrical", "universal",
-                                         "plane", "rod",   "rope", "spring",    "gear",        NULL};
+static const char *const kind_names[] = {"fixed",     "hinge", "ball", "prismatic", "cylindrical",
+                                         "universal", "plane", "rod",  "rope",      "spring",
+                                         "gear",      "mimic", NULL};
 const Type joint_kind_type = {CHOICE(kind_names)};
 
 #define DEF(member) AT(JointSpec, def.member)
@@ -48,7 +49,11 @@ static const Field joint_fields[] = {
     {"length", &type_float, "Of a rod, of a rope when taut, of a spring at rest; default the distance now",
      "m", DEF(length), .flags = FIELD_OPTIONAL, .max = PHYSD_MAX_SIZE},
     {"ratio", &type_float,
-     "Gear: a turns this many times for each turn of b, the opposite way; negative for a belt", DEF(ratio)},
+     "Gear: a turns this many times for each turn of b, the opposite way; negative for a belt. Mimic: see "
+     "offset",
+     DEF(ratio)},
+    {"offset", &type_float, "Mimic: a's own joint stands at ratio times the position of b's, plus this",
+     DEF(offset)},
     {"axis_settings", &axis_type, AT(JointSpec, axis), .flags = FIELD_INLINE},
     {"axes", &axes_type, "For a joint with several axes: limits, stiffness, damping, rest and motor, by axis",
      AT(JointSpec, axes)},
@@ -106,7 +111,9 @@ const Type joint_type = {
              "(travel); "
              "cylindrical (travel, angle); universal (x, y); plane (x, y, angle); rod, rope and spring "
              "(distance); gear, "
-             "which couples two bodies that hinges hold. Angles and travel are a's relative to b, zero as "
+             "which couples two bodies that hinges hold; mimic, which makes the hinge or prismatic joint "
+             "whose `a` is a "
+             "follow the one whose `a` is b. Angles and travel are a's relative to b, zero as "
              "the joint is "
              "made, and do not wrap.",
     .example = "{\"tool\":\"joint_add\",\"arguments\":{\"joints\":[{\"name\":\"flap\",\"type\":\"hinge\","
@@ -117,8 +124,10 @@ const Type joint_type = {
 
 static bool check_suits_type(const JointSpec *spec, PhysdJointType type, Fault *fault) {
     const PhysdJointKind *kind = physd_joint_kind(type);
+    bool coupling = type == PHYSD_JOINT_GEAR || type == PHYSD_JOINT_MIMIC;
     const char *stranger = !kind->has_length && is_given(spec, &spec->def.length)              ? "length"
-                           : type != PHYSD_JOINT_GEAR && is_given(spec, &spec->def.ratio)      ? "ratio"
+                           : !coupling && is_given(spec, &spec->def.ratio)                     ? "ratio"
+                           : type != PHYSD_JOINT_MIMIC && is_given(spec, &spec->def.offset)    ? "offset"
                            : type != PHYSD_JOINT_GEAR && is_given(spec, &spec->placing.axis_b) ? "axis_b"
                            : kind->has_length && is_given(spec, &spec->placing.axis)           ? "axis"
                                                                                                : NULL;

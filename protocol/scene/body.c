@@ -1,6 +1,8 @@
 // The fields of a body.
 #include "protocol/scene/body.h"
 
+#include "protocol/scene/weighing.h"
+
 static const char *const kind_names[] = {"dynamic", "static", "kinematic", "none", NULL};
 const Type body_kind_type = {CHOICE(kind_names)};
 
@@ -23,6 +25,10 @@ static const Field body_fields[] = {
     {"angular_velocity", &type_vec3, "In world axes", "rad/s", DEF(angular_velocity), WITHIN(PHYSD_MAX_SPIN)},
     {"mass", &type_float, "Pins the total; left out, it is volume times density", "kg", DEF(mass),
      .flags = FIELD_OPTIONAL | FIELD_ABOVE_MIN, .max = PHYSD_MAX_MASS},
+    {"local_center", &center_type, "The centre of mass, local; left out, the colliders'", "m", DEF(center),
+     .flags = FIELD_OPTIONAL},
+    {"inertia_tensor", &tensor_type, "With mass: [xx,yy,zz] or [xx,yy,zz,xy,xz,yz], about the centre of mass",
+     "kg m^2", DEF(inertia), .flags = FIELD_OPTIONAL},
     {"gravity_scale", &type_float, "Multiplies the world's gravity", DEF(gravity_scale)},
     {"linear_damping", &type_float, "Speed decays as exp(-damping t)", "1/s", DEF(linear_damping),
      .max = MAX_DAMPING},

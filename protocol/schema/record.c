@@ -140,14 +140,16 @@ bool record_read(Reader *reader, const Field *field, cJSON *json, void *value) {
         return schema_refuse(reader, "an object", json);
     }
     record_init(type, value);
+    Reader inner = *reader;
+    inner.object = json;
     for (cJSON *member = json ? json->child : NULL; member; member = member->next) {
-        Outcome outcome = read_member(reader, type->fields, member, value);
+        Outcome outcome = read_member(&inner, type->fields, member, value);
         if (outcome != MEMBER_READ) {
             return outcome == MEMBER_UNKNOWN &&
                    refuse_unknown(type->fields, member->string, member->string, reader->fault);
         }
     }
-    return finish_record(reader, type, value);
+    return finish_record(&inner, type, value);
 }
 
 bool schema_read(Reader *reader, const Type *type, cJSON *json, void *value) {

@@ -55,7 +55,9 @@ typedef struct Reader {
     Fault *fault;
     const Files *files;
     PhysdGeometryLibrary *geometry;
-    bool patch; // inside a FIELD_PATCH record
+    const char *origin; // the file being read, at whose folder relative paths start; may be NULL
+    cJSON *object;      // of the record being read; may be NULL
+    bool patch;         // inside a FIELD_PATCH record
 } Reader;
 
 // What a list is read into.

@@ -52,7 +52,7 @@ static void add_mover(PhysdWorld *world, PhysdMoverType type, Random *random) {
 static void build_joints(PhysdWorld *world) {
     Random random = {5};
     add_prop(world, prop_floor());
-    for (PhysdJointType type = 0; type < PHYSD_JOINT_TYPE_COUNT; type++) {
+    for (PhysdJointType type = 0; type <= PHYSD_JOINT_GEAR; type++) {
         add_string(world, type, &random);
     }
     for (PhysdMoverType type = 0; type < PHYSD_MOVER_TYPE_COUNT; type++) {

@@ -16,6 +16,19 @@ typedef enum PhysdBodyType {
 
 struct PhysdSoftDef;
 
+// A centre of mass in place of the colliders' own.
+typedef struct PhysdCenter {
+    uint32_t given;  // 0 or 1
+    PhysdVec3 local; // to the body
+} PhysdCenter;
+
+// An inertia tensor about the centre of mass, along the body's axes, in kg m^2. It needs a pinned mass. All
+// zero takes it from the colliders.
+typedef struct PhysdInertia {
+    PhysdVec3 moments;  // its xx, yy and zz
+    PhysdVec3 products; // its xy, xz and yz
+} PhysdInertia;
+
 typedef struct PhysdBodyDef {
     const char *name; // unique; NULL has one generated
     PhysdBodyType type;
@@ -35,6 +48,8 @@ typedef struct PhysdBodyDef {
     uint32_t collider_count;
     float drag;                      // coefficient, against air that moves with the world's wind
     const struct PhysdSoftDef *soft; // NULL for a rigid body: see physd/soft.h
+    PhysdCenter center;
+    PhysdInertia inertia;
 } PhysdBodyDef;
 
 // A dynamic body at the origin, with no collider.

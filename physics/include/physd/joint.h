@@ -28,6 +28,9 @@ typedef enum PhysdJointType {
     PHYSD_JOINT_ROPE,        // distance, at most `length`
     PHYSD_JOINT_SPRING,      // distance, at rest at `length`
     PHYSD_JOINT_GEAR,        // none of its own: a turns about its Z -`ratio` times as fast as b about its Z
+    // None of its own: a's carrier stands at `ratio` times the position of b's, plus `offset`. A body's
+    // carrier is the first hinge or prismatic joint that has it as `a`. Both bodies must be dynamic.
+    PHYSD_JOINT_MIMIC,
     PHYSD_JOINT_TYPE_COUNT,
 } PhysdJointType;
 
@@ -73,6 +76,7 @@ typedef struct PhysdJointDef {
     float break_force, break_torque; // N and N m, or PHYSD_UNSET
     bool collide;                    // whether a and b still collide
     bool broken;                     // it holds nothing; clearing this attaches it again
+    float offset;                    // of a mimic, m or rad
 } PhysdJointDef;
 
 // An unbreakable joint with free axes, and frames at the origins of bodies yet to be named.
