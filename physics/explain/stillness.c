@@ -6,6 +6,7 @@
 #include "physics/contact/pairs.h"
 #include "physics/explain/nearness.h"
 #include "physics/joints/movers.h"
+#include "physics/soft/softs.h"
 
 // A surface supports a body if its normal opposes the acceleration by more than this cosine.
 #define SUPPORT_COSINE 0.05f
@@ -63,6 +64,7 @@ static PhysdStillReason dynamic_reason(const PhysdWorld *world, const Motion *mo
     Vec3 force;
     Vec3 torque;
     pushes_sum(world, motion->body, &force, &torque);
+    force = vec3_add(force, soft_load_force(world, motion->body));
     stillness->acceleration = motion_acceleration(motion, world->state.settings.gravity, force);
     if (motion->simulated || motion_is_asleep(motion)) {
         note_last_contacts(world, motion, stillness);
@@ -85,7 +87,7 @@ static PhysdStillReason dynamic_reason(const PhysdWorld *world, const Motion *mo
     if (motion_is_asleep(motion)) {
         return PHYSD_STILL_ASLEEP;
     }
-    if (stillness->contacts == 0 && stillness->joints == 0) {
+    if (stillness->contacts == 0 && stillness->joints == 0 && stillness->holds == 0) {
         return PHYSD_STILL_ABOUT_TO_MOVE;
     }
     return motion->simulated ? PHYSD_STILL_RESTING : PHYSD_STILL_OUTSIDE_ISLAND;
@@ -100,6 +102,7 @@ PhysdStillness physd_why_still(const PhysdWorld *world, PhysdBodyId id, bool ste
         stillness.spin = vec3_length(motion->now.angular_velocity);
     }
     stillness.joints = joints_count_active(world, id.index) + drives_count(world, id.index);
+    softs_explain(world, id.index, &stillness);
     if (body->type == PHYSD_BODILESS) {
         stillness.reason = PHYSD_STILL_NO_BODY;
     } else if (!stepping) {
@@ -108,7 +111,8 @@ PhysdStillness physd_why_still(const PhysdWorld *world, PhysdBodyId id, bool ste
         stillness.reason = PHYSD_STILL_DISABLED;
     } else if (motion == NULL) {
         stillness.reason = PHYSD_STILL_STATIC;
-    } else if (stillness.speed >= STILL_SPEED || stillness.spin >= STILL_SPEED) {
+    } else if (stillness.speed >= STILL_SPEED || stillness.spin >= STILL_SPEED ||
+               stillness.particle_speed >= STILL_SPEED) {
         stillness.reason = PHYSD_STILL_MOVING;
     } else if (!motion->dynamic) {
         bool driven = motion->target != NONE && !world->state.targets.items[motion->target].reached;

@@ -27,6 +27,10 @@
 #define LOOSE_TENDERNESS 0.2f
 #define FULL_SIZE 0.4f
 
+// A joint gives in proportion to its load over the mass that it holds, and a few particles may carry a whole
+// soft body. So its frequency is this many times higher.
+#define CLUSTER_RIGIDITY 8.0f
+
 // The hash counts a lap at this angle, in rad, where no limit or target is likely to hold a joint.
 #define LAP_START (-2.718)
 
@@ -97,6 +101,7 @@ static void derive_end(const PhysdWorld *world, uint32_t joint, int end) {
     const PhysdJointDef *def = joint_def(world, joint);
     Bond *bond = joint_bond(world, joint);
     uint32_t body = joint_edges(world, joint)->bodies[end];
+    bond->clustered[end] = def->regions[end].count > 0;
     bond->ends[end].motion = body != NONE ? world_body(world, body)->motion : NONE;
     if (bond->ends[end].motion == NONE) {
         PhysdJointFrame frame = physd_joint_world_frame(world, def, end);
@@ -105,7 +110,9 @@ static void derive_end(const PhysdWorld *world, uint32_t joint, int end) {
         bond->fixed_anchor = frame.anchor;
         return;
     }
-    Point center = point_from(world_motion(world, bond->ends[end].motion)->local_center);
+    Point center = bond->clustered[end]
+                       ? (Point){0}
+                       : point_from(world_motion(world, bond->ends[end].motion)->local_center);
     bond->ends[end].arm = vec3_from(point_sub(end == 0 ? def->anchor_a : def->anchor_b, center));
     bond->ends[end].frame = end == 0 ? def->rotation_a : def->rotation_b;
 }
@@ -171,7 +178,9 @@ void bond_derive(PhysdWorld *world, uint32_t joint) {
     derive_end(world, joint, 1);
     bool plain = derive_scales(world, bond, &joint_kinds[def->type]);
     uint16_t pattern = joint_pattern(def);
-    bond->pattern = plain && pattern == PHYSD_JOINT_BALL ? PATTERN_PLAIN_BALL : pattern;
+    bool clustered = bond->clustered[0] || bond->clustered[1];
+    bond->rigidity = clustered ? CLUSTER_RIGIDITY : 1.0f;
+    bond->pattern = plain && !clustered && pattern == PHYSD_JOINT_BALL ? PATTERN_PLAIN_BALL : pattern;
     bond->breakable = def->break_force != PHYSD_UNSET || def->break_torque != PHYSD_UNSET;
     bond->active = is_active(world, joint);
     if (!bond->active) {
@@ -192,10 +201,10 @@ void joint_wake_bodies(PhysdWorld *world, uint32_t joint) {
 
 // A teleported joint takes the turns that leave it nearest to where it was.
 static void recount_turns(PhysdWorld *world, uint32_t joint) {
-    const PhysdJointDef *def = joint_def(world, joint);
+    const PhysdJointDef whole = joint_def_whole(world, joint);
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
-        if (kind_counts_turns(&joint_kinds[def->type], axis) && !def->broken) {
-            double measured = joint_measure(world, def, axis);
+        if (kind_counts_turns(&joint_kinds[whole.type], axis) && !whole.broken) {
+            double measured = joint_measure(world, &whole, axis);
             double turns = turns_between(measured, joint_bond(world, joint)->load.positions[axis]);
             joint_set_angle(world, joint, axis, measured + FULL_TURN * turns);
         }

@@ -28,6 +28,9 @@ bool joint_check(const PhysdWorld *world, const PhysdJointDef *def, uint32_t joi
 // A checked definition as it is stored, with unit rotations and nothing in the fields that have no effect.
 PhysdJointDef joint_canonical(const PhysdJointDef *def);
 
+// A stored definition only counts the particles of its regions. This one lists them.
+PhysdJointDef joint_def_whole(const PhysdWorld *world, uint32_t joint);
+
 // A change as physd_joints_add makes it.
 bool joints_add(PhysdWorld *world, const PhysdJointDef *defs, uint32_t count, PhysdJointId *ids,
                 PhysdError *error);

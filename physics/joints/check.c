@@ -2,6 +2,7 @@
 #include "physics/base/error.h"
 #include "physics/body/edit.h"
 #include "physics/joints/bonds.h"
+#include "physics/soft/clusters.h"
 
 #include <stdio.h>
 
@@ -139,6 +140,8 @@ bool joint_check(const PhysdWorld *world, const PhysdJointDef *def, uint32_t joi
     }
     return (def->name == NULL || names_check(&world->state.joint_names, def->name, joint, "joint", error)) &&
            check_bodies(world, def, error) && check_frames(def, error) && check_sizes(def, error) &&
+           cluster_check(world, def->a, def->regions[0], "region", error) &&
+           cluster_check(world, def->b, def->regions[1], "remote_region", error) &&
            check_threshold(def->break_force, "break_force", error) &&
            check_threshold(def->break_torque, "break_torque", error) && check_axis(def, 0, error) &&
            check_axis(def, 1, error) && check_axis(def, 2, error);
@@ -163,6 +166,7 @@ PhysdJointDef joint_canonical(const PhysdJointDef *def) {
     const PhysdJointKind *kind = physd_joint_kind(def->type);
     PhysdJointDef stored = *def;
     stored.name = NULL;
+    stored.regions[0].indices = stored.regions[1].indices = NULL;
     stored.b.index = def->b.generation != 0 ? def->b.index : 0;
     quat_accept(&stored.rotation_a);
     quat_accept(&stored.rotation_b);

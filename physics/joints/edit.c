@@ -2,6 +2,7 @@
 #include "physics/base/error.h"
 #include "physics/contact/pairs.h"
 #include "physics/joints/bonds.h"
+#include "physics/soft/clusters.h"
 #include "physics/world/events.h"
 
 #include <string.h>
@@ -19,11 +20,11 @@ static void set_excludes(PhysdWorld *world, uint32_t joint, bool excludes) {
 
 // Brings a threaded, named joint into the running world, with the turns of `def`.
 static void engage(PhysdWorld *world, uint32_t joint, const PhysdJointDef *def) {
-    const PhysdJointDef *stored = joint_def(world, joint);
+    const PhysdJointDef stored = joint_def_whole(world, joint);
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
         if (kind_counts_turns(&joint_kinds[def->type], axis)) {
             joint_bond(world, joint)->load.positions[axis] =
-                def->broken ? 0.0 : joint_measure(world, stored, axis) + FULL_TURN * def->axes[axis].turns;
+                def->broken ? 0.0 : joint_measure(world, &stored, axis) + FULL_TURN * def->axes[axis].turns;
         }
     }
     bond_derive(world, joint);
@@ -39,6 +40,14 @@ static void disengage(PhysdWorld *world, uint32_t joint) {
     world->state.resting_hash -= joint_hash(world, joint);
     world->state.joint_counts.joints--;
     world->state.joint_counts.broken -= joint_def(world, joint)->broken;
+}
+
+// Comes before the stored definition changes.
+static void set_regions(PhysdWorld *world, uint32_t joint, const PhysdJointDef *def) {
+    const Bond *bond = joint_bond(world, joint);
+    const uint32_t *bodies = joint_edges(world, joint)->bodies;
+    uint32_t clustered[2] = {bond->clustered[0] ? bodies[0] : NONE, bond->clustered[1] ? bodies[1] : NONE};
+    clusters_replace(world, joint, clustered, def);
 }
 
 static bool check_additions(PhysdWorld *world, const PhysdJointDef *defs, uint32_t count, PhysdError *error) {
@@ -103,6 +112,7 @@ bool joints_add(PhysdWorld *world, const PhysdJointDef *defs, uint32_t count, Ph
             names_set(&world->escape, &state->joint_names, slots[i], NULL, "joint");
         }
         Joint *joint = &state->joints.items[slots[i]];
+        set_regions(world, slots[i], &defs[i]);
         *joint = (Joint){joint_canonical(&defs[i]), joint->generation % UINT32_MAX + 1};
         joint_thread(world, slots[i]);
         engage(world, slots[i], &defs[i]);
@@ -155,6 +165,7 @@ static void redefine(PhysdWorld *world, uint32_t joint, const PhysdJointDef *def
     PhysdJointDef stored = joint_canonical(def);
     world_own_joints(world);
     disengage(world, joint);
+    set_regions(world, joint, def);
     bool moves = !joins_the_same(&stored, joint_def(world, joint));
     if (moves || def->type != joint_def(world, joint)->type) {
         joint_bond(world, joint)->load = (JointLoad){0};
@@ -169,13 +180,39 @@ static void redefine(PhysdWorld *world, uint32_t joint, const PhysdJointDef *def
     engage(world, joint, def);
 }
 
+void joint_move_end(PhysdWorld *world, uint32_t edge, uint32_t body, Vec3 shift, uint32_t count) {
+    uint32_t joint = edge >> 1;
+    world_own_definitions(world);
+    world_own_joints(world);
+    world->state.resting_hash -= joint_hash(world, joint);
+    PhysdJointDef *def = joint_def(world, joint);
+    Point *anchor = edge & 1u ? &def->anchor_b : &def->anchor_a;
+    *anchor = point_offset(*anchor, shift);
+    def->regions[edge & 1u].count = count;
+    if (joint_edges(world, joint)->bodies[edge & 1u] != body) {
+        set_excludes(world, joint, false);
+        joint_unthread(world, joint);
+        *(edge & 1u ? &def->b : &def->a) = world_body_id(world, body);
+        joint_thread(world, joint);
+        set_excludes(world, joint, !def->collide && !def->broken);
+    }
+    bond_derive(world, joint);
+    world->state.resting_hash += joint_hash(world, joint);
+}
+
+static bool same_particles(PhysdParticleList a, PhysdParticleList b) {
+    return a.count == b.count &&
+           (a.count == 0 || memcmp(a.indices, b.indices, a.count * sizeof *a.indices) == 0);
+}
+
 static bool differs(const PhysdJointDef *old, const PhysdJointDef *def) {
     PhysdJointDef stored = joint_canonical(def);
     bool same = joins_the_same(old, &stored) && joint_definition_hash(old) == joint_definition_hash(&stored);
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
         same &= old->axes[axis].turns == def->axes[axis].turns;
     }
-    return !same;
+    return !same || !same_particles(old->regions[0], def->regions[0]) ||
+           !same_particles(old->regions[1], def->regions[1]);
 }
 
 typedef struct SetCall {
@@ -207,6 +244,7 @@ static void discard(PhysdWorld *world, uint32_t joint) {
     world_own_joints(world);
     disengage(world, joint);
     set_excludes(world, joint, false);
+    set_regions(world, joint, &(PhysdJointDef){0});
     joint_unthread(world, joint);
     names_clear(&world->escape, &world->state.joint_names, joint);
     *joint_bond(world, joint) = (Bond){0};
@@ -245,7 +283,7 @@ static float size_of(Vec3 load) {
 }
 
 static void break_if_overloaded(PhysdWorld *world, uint32_t joint) {
-    PhysdJointDef def = *joint_def(world, joint);
+    PhysdJointDef def = joint_def_whole(world, joint);
     float force = size_of(joint_bond(world, joint)->load.force);
     float torque = size_of(joint_bond(world, joint)->load.torque);
     if (!(force > bound_or_none(def.break_force) || torque > bound_or_none(def.break_torque))) {

@@ -3,6 +3,7 @@
 #define PHYSICS_JOINTS_END_LANES_H
 
 #include "physics/joints/bonds.h"
+#include "physics/soft/clusters.h"
 #include "physics/solver/body_lanes.h"
 
 // Stiffening a stretched joint gives it energy, so with more substeps its frequency grows only at this rate,
@@ -122,15 +123,20 @@ LANES_INLINE Vec3s vec3s_shorten(Vec3s v, Floats reach) {
 typedef struct Placement {
     Quat rotations[2];
     Vec3 offset;
-    float unused;
+    float rigidity;
 } Placement;
 
-LANES_INLINE void placement_fill(Placement *placement, const PhysdWorld *world, const Bond *bond) {
+LANES_INLINE void placement_fill(Placement *placement, const PhysdWorld *world, uint32_t joint) {
+    const Bond *bond = joint_bond(world, joint);
     Point centers[2];
     EACH_END(end) {
         if (bond->ends[end].motion == NONE) {
             centers[end] = bond->fixed_anchor;
             placement->rotations[end] = QUAT_IDENTITY;
+        } else if (bond->clustered[end]) {
+            Pose pose = cluster_placement(world, 2 * joint + (uint32_t)end);
+            centers[end] = pose.position;
+            placement->rotations[end] = pose.rotation;
         } else {
             const Motion *motion = world_motion(world, bond->ends[end].motion);
             centers[end] = point_offset(motion->now.pose.position, motion->center);
@@ -138,11 +144,11 @@ LANES_INLINE void placement_fill(Placement *placement, const PhysdWorld *world, 
         }
     }
     placement->offset = vec3_from(point_sub(centers[0], centers[1]));
-    placement->unused = 0.0f;
+    placement->rigidity = bond->rigidity;
 }
 
-LANES_INLINE void ends_soften(Ends *ends, Floats last_hertz, const Substeps *substeps) {
-    Floats full = lanes_splat(substeps->per_second / JOINT_PERIOD);
+LANES_INLINE void ends_soften(Ends *ends, Floats last_hertz, Floats rigidity, const Substeps *substeps) {
+    Floats full = rigidity * (substeps->per_second / JOINT_PERIOD);
     Floats grown = last_hertz * (1.0f + STIFFENING_RATE * substeps->seconds * (float)substeps->count);
     ends->hertz = lanes_select(last_hertz > 0.0f, lanes_min(grown, full), full);
     Floats omega = (float)FULL_TURN * ends->hertz;
@@ -167,7 +173,7 @@ LANES_INLINE void ends_ease(Ends *ends, Vec3s impulse) {
 LANES_INLINE void ends_prepare(Ends *ends, const LanePlan *plan, const JointStep *step) {
     Placement placements[LANE_COUNT];
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        placement_fill(&placements[lane], step->world, joint_bond(step->world, plan->indices[lane]));
+        placement_fill(&placements[lane], step->world, plan->indices[lane]);
     }
     LaneRecords placed = LANE_RECORDS(placements, CONSECUTIVE);
     EACH_END(end) {
@@ -184,9 +190,11 @@ LANES_INLINE void ends_prepare(Ends *ends, const LanePlan *plan, const JointStep
         at->inertia_turns =
             (at->first_inertia.xx > 0.0f) & (at->first_inertia.yy > 0.0f) & (at->first_inertia.zz > 0.0f);
     }
-    ends->first_offset = row_vector(lanes_gather(placed, offsetof(Placement, offset)));
+    Row offset = lanes_gather(placed, offsetof(Placement, offset));
+    ends->first_offset = row_vector(offset);
     ends->gap = vec3s_add(ends->first_offset, vec3s_sub(ends->at[0].arm, ends->at[1].arm));
-    ends_soften(ends, bonds_gather(step, plan, offsetof(Bond, load.hertz)).at[0], step->substeps);
+    ends_soften(ends, bonds_gather(step, plan, offsetof(Bond, load.hertz)).at[0], offset.at[3],
+                step->substeps);
     ends->drift = row_vector(bonds_gather(step, plan, offsetof(Bond, load.drift)));
     ends->reach = bonds_gather(step, plan, offsetof(Bond, reach)).at[0];
     ends->reopened = bonds_gather(step, plan, offsetof(Bond, load.reopened)).at[0] != 0.0f;

@@ -1,5 +1,6 @@
 // A joint's frames: making them, and finding them in the world.
 #include "physics/joints/bonds.h"
+#include "physics/soft/clusters.h"
 
 // Two directions whose sine is under this are parallel.
 #define PARALLEL_SINE 1e-4
@@ -55,13 +56,18 @@ bool physd_joint_frame(PhysdPoint axis, PhysdPoint cross_axis, PhysdQuat *frame)
     return true;
 }
 
-static Pose pose_of(const PhysdWorld *world, PhysdBodyId body) {
-    return body.generation != 0 ? *world_body_pose(world, body.index) : (Pose){.rotation = QUAT_IDENTITY};
+static Pose pose_of(const PhysdWorld *world, const PhysdJointDef *def, int end) {
+    PhysdBodyId body = end == 0 ? def->a : def->b;
+    if (body.generation == 0) {
+        return (Pose){.rotation = QUAT_IDENTITY};
+    }
+    return def->regions[end].count > 0 ? cluster_pose(world, body.index, def->regions[end])
+                                       : *world_body_pose(world, body.index);
 }
 
 void physd_joint_place(const PhysdWorld *world, PhysdJointDef *def, PhysdPoint anchor, PhysdQuat frame) {
-    Pose on_a = pose_relative(pose_of(world, def->a), (Pose){anchor, frame});
-    Pose on_b = pose_relative(pose_of(world, def->b), (Pose){anchor, frame});
+    Pose on_a = pose_relative(pose_of(world, def, 0), (Pose){anchor, frame});
+    Pose on_b = pose_relative(pose_of(world, def, 1), (Pose){anchor, frame});
     def->anchor_a = on_a.position;
     def->rotation_a = on_a.rotation;
     def->anchor_b = on_b.position;
@@ -71,6 +77,6 @@ void physd_joint_place(const PhysdWorld *world, PhysdJointDef *def, PhysdPoint a
 PhysdJointFrame physd_joint_world_frame(const PhysdWorld *world, const PhysdJointDef *def, int end) {
     Pose local = end == 0 ? (Pose){def->anchor_a, def->rotation_a} : (Pose){def->anchor_b, def->rotation_b};
     quat_accept(&local.rotation);
-    Pose pose = pose_compose(pose_of(world, end == 0 ? def->a : def->b), local);
+    Pose pose = pose_compose(pose_of(world, def, end), local);
     return (PhysdJointFrame){pose.position, pose.rotation};
 }

@@ -35,6 +35,10 @@ void joints_stir(PhysdWorld *world, uint32_t body);
 // The body's definition or pose has changed. A `displaced` one's joints forget what they carried.
 void joints_follow_body(PhysdWorld *world, uint32_t body, bool displaced);
 
+// An end on a region now has `count` particles of this body, and its anchor is `shift` further from their
+// centre. An edge is twice the joint's index, plus the end.
+void joint_move_end(PhysdWorld *world, uint32_t edge, uint32_t body, Vec3 shift, uint32_t count);
+
 // Removes the joints of a body that is about to go.
 void joints_clear(PhysdWorld *world, uint32_t body);
 

@@ -1,6 +1,7 @@
 // Reading joints. Positions come from the poses, so they are right after any edit.
 #include "physics/joints/bonds.h"
 #include "physics/joints/mimics.h"
+#include "physics/soft/clusters.h"
 
 #include <stdlib.h>
 
@@ -18,7 +19,14 @@ typedef struct Stance {
     Point velocity, spin; // of a's anchor, and of a
 } Stance;
 
-static Point velocity_at(const PhysdWorld *world, PhysdBodyId body, Point place, Point *spin) {
+static Point velocity_at(const PhysdWorld *world, const PhysdJointDef *def, int end, Point place,
+                         Point *spin) {
+    PhysdBodyId body = end == 0 ? def->a : def->b;
+    if (def->regions[end].count > 0) {
+        Point velocity = cluster_velocity(world, body.index, def->regions[end], spin);
+        Point center = cluster_pose(world, body.index, def->regions[end]).position;
+        return point_add(velocity, point_cross(*spin, point_sub(place, center)));
+    }
     const Motion *motion = body.generation != 0 ? world_body_motion(world, body.index) : NULL;
     if (motion == NULL) {
         return *spin = (Point){0};
@@ -34,8 +42,8 @@ static Stance stance_of(const PhysdWorld *world, const PhysdJointDef *def) {
     Pose pose = pose_relative((Pose){b.anchor, b.rotation}, (Pose){a.anchor, a.rotation});
     Point spin_a;
     Point spin_b;
-    Point velocity_a = velocity_at(world, def->a, a.anchor, &spin_a);
-    Point velocity_b = velocity_at(world, def->b, a.anchor, &spin_b);
+    Point velocity_a = velocity_at(world, def, 0, a.anchor, &spin_a);
+    Point velocity_b = velocity_at(world, def, 1, a.anchor, &spin_b);
     return (Stance){pose, quat_rotate_point(pose.rotation, UNIT_Y), quat_rotate_point(pose.rotation, UNIT_Z),
                     quat_unrotate_point(b.rotation, point_sub(velocity_a, velocity_b)),
                     quat_unrotate_point(b.rotation, point_sub(spin_a, spin_b))};
@@ -126,8 +134,19 @@ static double misalignment_of(const Stance *stance, const PhysdJointDef *def, co
     }
 }
 
+PhysdJointDef joint_def_whole(const PhysdWorld *world, uint32_t joint) {
+    PhysdJointDef def = *joint_def(world, joint);
+    for (uint32_t end = 0; end < 2; end++) {
+        if (def.regions[end].count > 0) {
+            def.regions[end] = cluster_region(world, joint_edges(world, joint)->bodies[end], 2 * joint + end);
+        }
+    }
+    return def;
+}
+
 PhysdJointState physd_joint_state(const PhysdWorld *world, PhysdJointId id) {
-    const PhysdJointDef *def = joint_def(world, id.index);
+    const PhysdJointDef whole = joint_def_whole(world, id.index);
+    const PhysdJointDef *def = &whole;
     const JointKind *kind = &joint_kinds[def->type];
     const Bond *bond = joint_bond(world, id.index);
     Stance stance = stance_of(world, def);
@@ -149,7 +168,7 @@ PhysdJointState physd_joint_state(const PhysdWorld *world, PhysdJointId id) {
 }
 
 PhysdJointDef physd_joint_get(const PhysdWorld *world, PhysdJointId id) {
-    PhysdJointDef def = *joint_def(world, id.index);
+    PhysdJointDef def = joint_def_whole(world, id.index);
     def.name = physd_joint_name(world, id);
     for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES; axis++) {
         if (kind_counts_turns(&joint_kinds[def.type], axis)) {

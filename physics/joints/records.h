@@ -47,8 +47,10 @@ typedef struct Bond {
     float reach;                // the largest error that is corrected at full strength, m
     float redundancy;           // a row that keeps less than this share of its response repeats the others
     float tenderness, leverage; // how many N on a contact ask as much of the solver as one N, or N m, on it
+    float rigidity;             // multiplies the frequency of its stiffness
     uint16_t pattern;           // joints are solved side by side only if theirs are equal
     bool active, breakable;
+    bool clustered[2]; // the end is on a region of a soft body
     JointLoad load;
 } Bond;
 

@@ -109,13 +109,35 @@ bool soft_check_id(const PhysdWorld *world, PhysdBodyId id, PhysdError *error) {
             error_set(error, PHYSD_INVALID, "body", "\"%s\" is not a soft body", physd_body_name(world, id)));
 }
 
-bool physd_region_check(const PhysdRegion *region, PhysdError *error) {
+bool soft_check_region(const PhysdRegion *region, PhysdError *error) {
     if (region->kind == PHYSD_REGION_BOX &&
         (region->min.x > region->max.x || region->min.y > region->max.y || region->min.z > region->max.z)) {
         return error_set(error, PHYSD_INVALID, "region.box", "min must not be above max along any axis");
     }
-    return CHECK(region, kind, PHYSD_REGION_ALL, PHYSD_REGION_NEAREST) &&
+    return CHECK(region, kind, PHYSD_REGION_ALL, PHYSD_REGION_PARTICLES) &&
            error_check_vector(error, "region.box.min", region->min, PHYSD_MAX_COORDINATE) &&
            error_check_vector(error, "region.box.max", region->max, PHYSD_MAX_COORDINATE) &&
            error_check_vector(error, "region.nearest", region->point, PHYSD_MAX_COORDINATE);
+}
+
+bool soft_check_particles(const Soft *soft, PhysdParticleList particles, const char *field,
+                          PhysdError *error) {
+    for (uint32_t i = 0; i < particles.count; i++) {
+        if (particles.indices[i] >= soft->particles.count) {
+            return error_set(error, PHYSD_INVALID, field,
+                             "names particle %u, and the body's run from 0 to %u", particles.indices[i],
+                             soft->particles.count - 1);
+        }
+        if (i > 0 && particles.indices[i] <= particles.indices[i - 1]) {
+            return error_set(error, PHYSD_INVALID, field, "must list particles in rising order, each once");
+        }
+    }
+    return true;
+}
+
+bool physd_region_check(const PhysdWorld *world, PhysdBodyId id, const PhysdRegion *region,
+                        PhysdError *error) {
+    return soft_check_id(world, id, error) && soft_check_region(region, error) &&
+           (region->kind != PHYSD_REGION_PARTICLES ||
+            soft_check_particles(world_soft(world, id.index), region->particles, "region", error));
 }

@@ -5,8 +5,9 @@
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
 #include "physics/joints/joints.h"
+#include "physics/soft/clusters.h"
 #include "physics/soft/fit.h"
-#include "physics/soft/softs.h"
+#include "physics/soft/form.h"
 #include "physics/world/trees.h"
 
 #include <string.h>
@@ -27,11 +28,8 @@ static bool check_mass(const Soft *soft, const PhysdBodyDef *def, PhysdError *er
                      MAX_SOFT_MASS, mass);
 }
 
-// Its particles stand as they would in a body at the origin.
-static bool build(PhysdWorld *world, const PhysdBodyDef *def, size_t *bytes, PhysdError *error) {
-    Soft *soft = array_push(world, world->scratch.soft.built);
-    *soft = (Soft){.def = *def->soft, .seen.pose.rotation = QUAT_IDENTITY};
-    if (!compound_check(def->colliders, 1, error) || !soft_generate(world, soft, def->colliders, error)) {
+static bool generate(PhysdWorld *world, Soft *soft, const PhysdCollider *collider, PhysdError *error) {
+    if (!soft_generate(world, soft, collider, error)) {
         return false;
     }
     for (uint32_t i = 0; i < soft->particles.count; i++) {
@@ -40,6 +38,24 @@ static bool build(PhysdWorld *world, const PhysdBodyDef *def, size_t *bytes, Phy
     }
     for (uint32_t i = 0; i < soft->cells.count; i++) {
         soft->cells.items[i].rotation = QUAT_IDENTITY;
+    }
+    return true;
+}
+
+// Its particles stand as they would in a body at the origin.
+static bool build(PhysdWorld *world, const PhysdBodyDef *def, uint32_t index, size_t *bytes,
+                  PhysdError *error) {
+    Soft *soft = array_push(world, world->scratch.soft.built);
+    if (world->scratch.soft.donor != NULL) {
+        *soft = soft_share(world_soft(world->scratch.soft.donor, index));
+        return true;
+    }
+    *soft = (Soft){.def = *def->soft, .seen.pose.rotation = QUAT_IDENTITY};
+    soft->def.form = NULL;
+    if (!compound_check(def->colliders, 1, error) ||
+        !(def->soft->form != NULL ? soft_take_form(world, soft, def->soft->form, error)
+                                  : generate(world, soft, def->colliders, error))) {
+        return false;
     }
     soft_derive(world, soft);
     *bytes += WORKING_BYTES_RATIO * soft_memory(soft, NULL);
@@ -55,7 +71,7 @@ bool softs_build(PhysdWorld *world, const PhysdBodyDef *defs, uint32_t count, Ph
     size_t bytes = 0;
     softs_discard(world);
     for (uint32_t i = 0; i < count; i++) {
-        if (defs[i].soft != NULL && !build(world, &defs[i], &bytes, error)) {
+        if (defs[i].soft != NULL && !build(world, &defs[i], i, &bytes, error)) {
             softs_discard(world);
             return error_at_item(error, i);
         }
@@ -160,6 +176,7 @@ void soft_commit(PhysdWorld *world, uint32_t body) {
     }
     fit_frame(world, soft);
     soft_fit_motion(world, soft);
+    clusters_claim(world, body);
     joints_follow_body(world, body, false);
     body_resume(world, body, false);
     soft_account(world, soft);
@@ -199,27 +216,72 @@ bool soft_prepare_change(PhysdWorld *world, uint32_t body, const PhysdBodyDef *d
     if (!compound_check(def->colliders, 1, error)) {
         return false;
     }
-    bool same = memcmp(&soft->def, def->soft, offsetof(PhysdSoftDef, collide_with)) == 0 &&
+    bool same = def->soft->form == NULL &&
+                memcmp(&soft->def, def->soft, offsetof(PhysdSoftDef, collide_with)) == 0 &&
                 mesh_hash(&soft->def, world_body_compound(world, body)->colliders) ==
                     mesh_hash(def->soft, def->colliders);
     return same ? check_mass(soft, def, error) : softs_build(world, def, 1, error);
 }
 
-// The new particles take the old ones' place, and their holds.
+// Lists in the scratch the new particles that stand where these old ones were built: at least one.
+static void select_alike(PhysdWorld *world, const Soft *soft, const Soft *old, PhysdParticleList particles) {
+    PhysdRegion region = soft_region_around(old, particles);
+    soft_select_built(world, soft, &region);
+    if (world->scratch.soft.items.count == 0) {
+        region = (PhysdRegion){.kind = PHYSD_REGION_NEAREST,
+                               .point = point_scale(point_add(region.min, region.max), 0.5)};
+        soft_select_built(world, soft, &region);
+    }
+}
+
+// A hold keeps its region if that was drawn on the body, and otherwise the place that it held.
+static void holds_carry_over(PhysdWorld *world, Soft *soft, const Soft *old) {
+    IndexArray *held = &world->scratch.soft.pieces;
+    for (uint32_t hold = 0, tie = 0; hold < soft->holds.count; hold++) {
+        for (held->count = 0; tie < old->ties.count && old->ties.items[tie].hold == hold; tie++) {
+            *array_push(world, *held) = old->ties.items[tie].particle;
+        }
+        const PhysdRegion *region = &soft->holds.items[hold].def.region;
+        world->scratch.soft.items.count = 0;
+        if (!region->in_world && region->kind != PHYSD_REGION_PARTICLES) {
+            soft_select_built(world, soft, region);
+        }
+        if (world->scratch.soft.items.count == 0) {
+            select_alike(world, soft, old, (PhysdParticleList){held->items, held->count});
+        }
+        hold_tie(world, soft, hold, NULL);
+    }
+}
+
+// The anchors stay at the same places in the unit box.
+static void clusters_carry_over(PhysdWorld *world, Soft *soft, const Soft *old) {
+    const IndexArray *selected = &world->scratch.soft.items;
+    Vec3 scale = {soft->def.size.x / old->def.size.x, soft->def.size.y / old->def.size.y,
+                  soft->def.size.z / old->def.size.z};
+    for (uint32_t i = 0; i < old->clusters.count; i++) {
+        const SoftCluster *cluster = &old->clusters.items[i];
+        select_alike(world, soft, old, cluster_particles(old, cluster));
+        cluster_add(world, soft, cluster->edge, (PhysdParticleList){selected->items, selected->count},
+                    vec3_mul(cluster->rest_center, scale));
+    }
+}
+
+// The new particles take the old ones' place, their holds and their joints.
 static void rebuild(PhysdWorld *world, uint32_t body) {
     Soft *soft = soft_own(world, body);
-    Soft old = *soft;
+    Soft *old = &world->scratch.soft.shaping.piece; // where it is released if memory runs out
+    *old = *soft;
     *soft = take_built(world);
     soft->body = body;
-    soft->hash = old.hash;
-    soft->bytes = old.bytes;
-    soft->holds.raw = old.holds.raw;
-    old.holds.raw = (RawArray){0};
-    soft_release(&old);
+    soft->hash = old->hash;
+    soft->bytes = old->bytes;
+    soft->holds.raw = old->holds.raw;
+    old->holds.raw = (RawArray){0};
     soft_follow(world, body, false);
-    for (uint32_t hold = 0; hold < soft->holds.count; hold++) {
-        hold_tie(world, soft, hold);
-    }
+    holds_carry_over(world, soft, old);
+    clusters_carry_over(world, soft, old);
+    soft_release(old);
+    *old = (Soft){0};
     soft_commit(world, body);
 }
 
@@ -227,7 +289,7 @@ void soft_finish_change(PhysdWorld *world, uint32_t body, const PhysdSoftDef *de
     Soft *soft = world_soft(world, body);
     if (world->scratch.soft.built.count > 0) {
         rebuild(world, body);
-    } else if (memcmp((const char *)&soft->def, (const char *)def, sizeof *def) != 0) {
+    } else if (memcmp((const char *)&soft->def, (const char *)def, SOFT_DEF_BYTES) != 0) {
         soft->def = *def;
         soft_note_edit(world, soft);
     }

@@ -99,7 +99,7 @@ static void hold(const Transfer *transfer, void *item) {
     codec_float_field(codec, record->seen.rotation);
     codec_float_field(codec, record->force);
     const PhysdWorld *world = transfer->world;
-    codec_require(codec, world == NULL || (physd_region_check(&def->region, NULL) &&
+    codec_require(codec, world == NULL || (soft_check_region(&def->region, NULL) &&
                                            (hold_is_pin(record) || (physd_body_exists(world, def->body) &&
                                                                     !physd_body_is_soft(world, def->body)))));
 }
@@ -167,7 +167,7 @@ void softs_import(PhysdWorld *world, Codec *codec) {
         if (soft == NULL) {
             continue;
         }
-        transfer_soft(&(Transfer){codec, world, soft});
+        transfer_soft(&(Transfer){codec, world, soft_own(world, body)});
         if (!codec_require(codec, soft->particles.count > 0 && is_length(soft->facts.radius) &&
                                       is_length(soft->facts.spacing) && soft->facts.density > 0.0f)) {
             return;

@@ -64,6 +64,9 @@ void fem_prepare(PhysdWorld *world, const SoftRun *run, float seconds) {
     double shear = fem.soft->def.stiffness / (1.0 + poisson);
     *fem.body = (FemBody){.shear = shear,
                           .bulk = shear * poisson / (1.0 - 2.0 * poisson),
+                          .turn = {quat_rotate_point(run->rotation, (Point){1, 0, 0}),
+                                   quat_rotate_point(run->rotation, (Point){0, 1, 0}),
+                                   quat_rotate_point(run->rotation, (Point){0, 0, 1})},
                           .seconds = seconds,
                           .viscous = (double)seconds + run->damping_seconds};
     for (uint32_t i = 0; i < fem.count; i++) {
@@ -385,4 +388,13 @@ void fem_answer(PhysdWorld *world, const SoftRun *run) {
         velocity[i] = point_offset(velocity[i], fem.kept[i].unheld);
     }
     velocities_take(&fem, velocity);
+}
+
+bool fem_respond(PhysdWorld *world, const SoftRun *run, Point *impulses) {
+    Fem fem = fem_of(world, run);
+    FemFactor factor = fem_factor(&fem);
+    if (factor.size > 0) {
+        fem_factor_solve(&fem, &factor, impulses, impulses);
+    }
+    return factor.size > 0;
 }

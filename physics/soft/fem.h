@@ -16,6 +16,9 @@ void fem_prepare(PhysdWorld *world, const SoftRun *run, float seconds);
 // Replaces velocities that hold gravity and forces with those that the elasticity leaves.
 void fem_step(PhysdWorld *world, const SoftRun *run);
 
+// Replaces impulses, by particle, with the velocities that they give. False if it is not factorised.
+bool fem_respond(PhysdWorld *world, const SoftRun *run, Point *impulses);
+
 // Solves its attachments all at once, if it is factorised.
 void fem_hold(PhysdWorld *world, const SoftRun *run, float seconds, float elapsed);
 

@@ -31,22 +31,19 @@ static Symmetric inverse_moments(Point x, Point y, Point z) {
 }
 
 Bulk bulk_of(const Particle *particles, uint32_t count) {
-    double mass = 0.0;
-    Point center = {0}, velocity = {0}, momentum = {0}, x = {0}, y = {0}, z = {0};
+    BulkSums sums = {0};
     for (const Particle *particle = particles; particle < particles + count; particle++) {
-        Point weighted = point_scale(point_from(particle->position), particle->mass);
-        mass += particle->mass;
-        center = point_add(center, weighted);
-        velocity = point_add_scaled(velocity, point_from(particle->velocity), particle->mass);
-        momentum = point_add(momentum, point_cross(weighted, point_from(particle->velocity)));
-        x = point_add_scaled(x, weighted, particle->position.x);
-        y = point_add_scaled(y, weighted, particle->position.y);
-        z = point_add_scaled(z, weighted, particle->position.z);
+        bulk_add(&sums, particle->position, particle->velocity, particle->mass);
     }
-    double per_mass = 1.0 / mass;
-    center = point_scale(center, per_mass);
-    velocity = point_scale(velocity, per_mass);
-    momentum = point_sub(point_scale(momentum, per_mass), point_cross(center, velocity));
+    return bulk_from(&sums);
+}
+
+Bulk bulk_from(const BulkSums *sums) {
+    double per_mass = 1.0 / sums->mass;
+    Point center = point_scale(sums->center, per_mass);
+    Point velocity = point_scale(sums->velocity, per_mass);
+    Point momentum = point_sub(point_scale(sums->momentum, per_mass), point_cross(center, velocity));
+    Point x = sums->moments[0], y = sums->moments[1], z = sums->moments[2];
     Symmetric inverse = inverse_moments(point_add_scaled(point_scale(x, per_mass), center, -center.x),
                                         point_add_scaled(point_scale(y, per_mass), center, -center.y),
                                         point_add_scaled(point_scale(z, per_mass), center, -center.z));
@@ -54,17 +51,18 @@ Bulk bulk_of(const Particle *particles, uint32_t count) {
                   inverse};
 }
 
-// Newton's method on the covariance, with a plain step down the slope where that is not yet a bowl.
 Quat bulk_rotation(const Soft *soft, const Particle *particles, Vec3 center, Quat guess) {
     Point columns[3] = {0};
     for (uint32_t i = 0; i < soft->particles.count; i++) {
         Point arm =
             point_scale(point_from(vec3_sub(particles[i].position, center)), particles[i].mass / soft->mass);
-        Vec3 settled = vec3_sub(soft->particles.items[i].settled, soft->rest_center);
-        columns[0] = point_add_scaled(columns[0], arm, settled.x);
-        columns[1] = point_add_scaled(columns[1], arm, settled.y);
-        columns[2] = point_add_scaled(columns[2], arm, settled.z);
+        covariance_add(columns, arm, vec3_sub(soft->particles.items[i].settled, soft->rest_center));
     }
+    return covariance_rotation(columns, guess);
+}
+
+// Newton's method, with a plain step down the slope where that is not yet a bowl.
+Quat covariance_rotation(const Point columns[3], Quat guess) {
     double size = point_length(columns[0]) + point_length(columns[1]) + point_length(columns[2]);
     for (int i = 0; i < ROTATION_ITERATIONS && size > 0.0; i++) {
         Point x = quat_unrotate_point(guess, columns[0]);

@@ -16,16 +16,16 @@ Point soft_hold_center(const PhysdWorld *world, const Soft *soft, uint32_t *tie)
     return point_add_scaled(world_body_pose(world, soft->body)->position, sum, 1.0 / (*tie - first));
 }
 
-void hold_tie(PhysdWorld *world, Soft *soft, uint32_t index) {
+void hold_tie(PhysdWorld *world, Soft *soft, uint32_t index, const Vec3 *anchors) {
     SoftHold *hold = &soft->holds.items[index];
     const IndexArray *selected = &world->scratch.soft.items;
-    soft_select(world, soft, &hold->def.region);
     hold->seen = *world_body_pose(world, hold_is_pin(hold) ? soft->body : hold->def.body.index);
     for (uint32_t i = 0; i < selected->count; i++) {
         Point at = point_offset(world_body_pose(world, soft->body)->position,
                                 soft->particles.items[selected->items[i]].position);
         *array_push(world, soft->ties) =
-            (SoftTie){index, selected->items[i], vec3_from(pose_unapply(hold->seen, at))};
+            (SoftTie){index, selected->items[i],
+                      anchors != NULL ? anchors[i] : vec3_from(pose_unapply(hold->seen, at))};
     }
 }
 
@@ -71,6 +71,21 @@ static bool check_attachment(const PhysdWorld *world, const PhysdSoftHold *hold,
            error_set(error, PHYSD_INVALID, "name", "an attachment has no name and no target position");
 }
 
+static bool check_anchors(const SoftHold *hold, uint32_t particles, PhysdError *error) {
+    uint32_t count = hold->def.anchor_count;
+    if (count > 0 && (count != particles || hold_is_pin(hold))) {
+        return error_set(error, PHYSD_INVALID, "anchors",
+                         "must have one point for each of an attachment's %u particles, got %u", particles,
+                         count);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!error_check_vector(error, "anchors", point_from(hold->def.anchors[i]), PHYSD_MAX_COORDINATE)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 typedef struct HoldCall {
     PhysdBodyId id;
     uint32_t index;
@@ -81,7 +96,7 @@ typedef struct HoldCall {
 static bool add_hold(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const HoldCall *call = arguments;
     SoftHold hold = {.def = *call->hold};
-    if (!soft_check_id(world, call->id, error) || !physd_region_check(&hold.def.region, error)) {
+    if (!physd_region_check(world, call->id, &hold.def.region, error)) {
         return false;
     }
     Soft *soft = world_soft(world, call->id.index);
@@ -99,7 +114,8 @@ static bool add_hold(PhysdWorld *world, const void *arguments, PhysdError *error
                          hold.def.region.in_world ? ""
                                                   : "; its unit box runs from -0.5 to 0.5 along each axis");
     }
-    if (!world_check_room(world, selected * (sizeof(SoftTie) + sizeof(SoftKnot)), error)) {
+    if (!check_anchors(&hold, selected, error) ||
+        !world_check_room(world, selected * (sizeof(SoftTie) + sizeof(SoftKnot)), error)) {
         return false;
     }
     bool unnamed = hold_is_pin(&hold) && hold.def.name[0] == 0;
@@ -108,8 +124,12 @@ static bool add_hold(PhysdWorld *world, const void *arguments, PhysdError *error
         unnamed = has_pin(soft, hold.def.name);
     }
     hold.def.target = hold.def.has_target ? hold.def.target : (Point){0};
+    hold.def.region.particles = (PhysdParticleList){0}; // state holds no pointers
+    hold.def.anchors = NULL;
+    hold.def.anchor_count = 0;
     *array_push(world, soft_own(world, call->id.index)->holds) = hold;
-    hold_tie(world, soft, soft->holds.count - 1);
+    soft_select(world, soft, &call->hold->region);
+    hold_tie(world, soft, soft->holds.count - 1, call->hold->anchor_count > 0 ? call->hold->anchors : NULL);
     soft_note_edit(world, soft);
     return true;
 }

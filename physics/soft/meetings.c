@@ -206,17 +206,19 @@ void meetings_report(PhysdWorld *world) {
         Soft *soft = run_soft(world, &scratch->runs.items[i]);
         soft->touches.count = soft->facts.contacts = 0;
     }
+    world->cost.soft_bodies = scratch->runs.count;
     for (uint32_t i = 0; i < scratch->meetings.count; i++) {
         const SoftMeeting *meeting = &scratch->meetings.items[i];
         bool sound = body_run(world, meeting->body)->sound &&
                      (world_soft(world, meeting->other) == NULL || body_run(world, meeting->other)->sound);
         world_soft(world, meeting->body)->facts.contacts += meeting->contacts.count;
-        world->cost.contacts += meeting->contacts.count;
         if (meeting->pair != NONE && sound) {
             summarize(world, meeting);
         }
     }
     for (uint32_t i = 0; i < scratch->runs.count; i++) {
-        sort_touches(run_soft(world, &scratch->runs.items[i]));
+        Soft *soft = run_soft(world, &scratch->runs.items[i]);
+        sort_touches(soft);
+        world->cost.soft_work += soft_work(soft);
     }
 }

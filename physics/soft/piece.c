@@ -1,6 +1,10 @@
 // Building one piece of a split body, with its share of the motion, dents, holds, loads and carried mesh.
 #include "physics/soft/split.h"
 
+#include "physics/soft/clusters.h"
+
+#include <stdlib.h>
+
 typedef struct Building {
     PhysdWorld *world;
     SoftShaping *shaping;
@@ -9,24 +13,6 @@ typedef struct Building {
     uint32_t *parts;   // by part of the whole: its number in the piece, or NONE
     uint32_t *origins; // by particle of the piece: the one that it was
 } Building;
-
-// The first of the scratch's sorted entries whose key is at least this.
-static const SoftEntry *entry_from(const SoftShaping *shaping, uint64_t key) {
-    uint32_t low = 0;
-    for (uint32_t high = shaping->entries.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (shaping->entries.items[middle].key < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return shaping->entries.items + low;
-}
-
-static bool entry_has(const SoftShaping *shaping, const SoftEntry *entry, uint64_t key) {
-    return entry < shaping->entries.items + shaping->entries.count && entry->key == key;
-}
 
 // A particle's share goes to its copies by how many parts each has.
 static void parts_take(Building *building, const Split *split, uint32_t number) {
@@ -70,19 +56,10 @@ static void parts_take(Building *building, const Split *split, uint32_t number) 
     }
 }
 
-static void index_by_edge(Building *building, const RawArray *elements, size_t size) {
-    SoftEntry *entries = array_resize(building->world, building->shaping->entries, elements->count);
-    for (uint32_t i = 0; i < elements->count; i++) {
-        const SoftElement *element = (const void *)((const char *)elements->items + size * i);
-        entries[i] = (SoftEntry){.key = edge_key(element->particles[0], element->particles[1]), .item = i};
-    }
-    array_sort(building->shaping->entries, compare_entries);
-}
-
 // Every edge and fold of a piece was one of the whole.
 static uint32_t old_element(const Building *building, const SoftElement *element) {
-    return entry_from(building->shaping, edge_key(building->origins[element->particles[0]],
-                                                  building->origins[element->particles[1]]))
+    return topology_find(building->world, edge_key(building->origins[element->particles[0]],
+                                                   building->origins[element->particles[1]]))
         ->item;
 }
 
@@ -90,7 +67,7 @@ static uint32_t old_element(const Building *building, const SoftElement *element
 static void dents_take(Building *building) {
     const Soft *whole = building->whole;
     Soft *piece = building->piece;
-    index_by_edge(building, &whole->edges.raw, sizeof(SoftEdge));
+    topology_index_by_edge(building->world, &whole->edges.raw, sizeof(SoftEdge));
     for (SoftEdge *edge = piece->edges.items; edge < piece->edges.items + piece->edges.count; edge++) {
         const SoftEdge *old = &whole->edges.items[old_element(building, &edge->element)];
         edge->plastic = old->plastic;
@@ -102,11 +79,15 @@ static void dents_take(Building *building) {
             edge->load = split ? 0.0f : edge->load;
         }
     }
-    index_by_edge(building, &whole->folds.raw, sizeof(SoftFold));
+    topology_index_by_edge(building->world, &whole->folds.raw, sizeof(SoftFold));
     for (uint32_t i = 0; i < piece->folds.count; i++) {
         piece->folds.items[i].plastic =
             whole->folds.items[old_element(building, &piece->folds.items[i].element)].plastic;
     }
+}
+
+static int compare_ties(const void *a, const void *b) {
+    return compare_numbers(((const SoftTie *)a)->particle, ((const SoftTie *)b)->particle);
 }
 
 // Each copy of a held particle stays held. A pin's target moves as its centre does, so that nothing jumps.
@@ -118,8 +99,8 @@ static void hold_take(Building *building, const SoftTie *first, const SoftTie *e
     for (const SoftTie *tie = first; tie < end; tie++) {
         Vec3 position = building->whole->particles.items[tie->particle].position;
         old_sum = vec3_add(old_sum, position);
-        for (const SoftEntry *copy = entry_from(building->shaping, tie->particle);
-             entry_has(building->shaping, copy, tie->particle); copy++) {
+        for (const SoftEntry *copy = topology_find(building->world, tie->particle); copy != NULL;
+             copy = topology_find_next(building->world, copy)) {
             *array_push(building->world, piece->ties) =
                 (SoftTie){piece->holds.count, copy->item, tie->anchor};
             new_sum = vec3_add(new_sum, position);
@@ -128,6 +109,7 @@ static void hold_take(Building *building, const SoftTie *first, const SoftTie *e
     if (piece->ties.count == before) {
         return;
     }
+    qsort(piece->ties.items + before, piece->ties.count - before, sizeof(SoftTie), compare_ties);
     SoftHold *hold = array_push(building->world, piece->holds);
     *hold = building->whole->holds.items[first->hold];
     if (hold->def.has_target) {
@@ -154,13 +136,32 @@ static void holds_and_loads_take(Building *building) {
     }
     for (uint32_t i = 0; i < whole->loads.count; i++) {
         SoftLoad load = whole->loads.items[i];
-        for (const SoftEntry *copy = entry_from(shaping, load.particle);
-             entry_has(shaping, copy, load.particle); copy++) {
+        for (const SoftEntry *copy = topology_find(building->world, load.particle); copy != NULL;
+             copy = topology_find_next(building->world, copy)) {
             float share =
                 piece->particles.items[copy->item].share / whole->particles.items[load.particle].share;
             *array_push(building->world, piece->loads) =
                 (SoftLoad){copy->item, load.ticks, vec3_scale(load.force, share)};
         }
+    }
+}
+
+// A joint has one body at each end, so its region goes whole to one piece.
+static void clusters_take(Building *building, const uint32_t *cluster_pieces, uint32_t number) {
+    IndexArray *copies = &building->world->scratch.soft.items;
+    for (uint32_t i = 0; i < building->whole->clusters.count; i++) {
+        if (cluster_pieces[i] != number) {
+            continue;
+        }
+        const SoftCluster *cluster = &building->whole->clusters.items[i];
+        copies->count = 0;
+        for (uint32_t particle = 0; particle < building->piece->particles.count; particle++) {
+            if (particle_list_has(cluster_particles(building->whole, cluster), building->origins[particle])) {
+                *array_push(building->world, *copies) = particle;
+            }
+        }
+        cluster_add(building->world, building->piece, cluster->edge,
+                    (PhysdParticleList){copies->items, copies->count}, cluster->rest_center);
     }
 }
 
@@ -185,8 +186,8 @@ static void carried_take(Building *building) {
     uint32_t *kept = indices_fill(building->world, &shaping->owners, whole->carried_vertices.count, NONE);
     for (uint32_t i = 0; i < whole->carried_vertices.count; i++) {
         SoftVertex vertex = whole->carried_vertices.items[i];
-        const SoftEntry *cell = entry_from(shaping, cell_key(vertex.particles));
-        if (entry_has(shaping, cell, cell_key(vertex.particles))) {
+        const SoftEntry *cell = topology_find(building->world, cell_key(vertex.particles));
+        if (cell != NULL) {
             for (int corner = 0; corner < 4; corner++) {
                 vertex.particles[corner] = soft_part(piece, cell->item)[corner];
             }
@@ -211,6 +212,7 @@ void split_build_piece(PhysdWorld *world, const Split *split, uint32_t number, S
     topology_derive(world, piece);
     dents_take(&building);
     holds_and_loads_take(&building);
+    clusters_take(&building, split->cluster_pieces, number);
     if (split->whole.carried_vertices.count > 0) {
         carried_take(&building);
     }

@@ -114,11 +114,10 @@ typedef struct PushCall {
 static bool push_checked(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const PushCall *call = arguments;
     const PhysdSoftPush *push = call->push;
-    return soft_check_id(world, call->id, error) &&
+    return physd_region_check(world, call->id, &push->region, error) &&
            (world_body(world, call->id.index)->enabled ||
             error_set(error, PHYSD_INVALID, "body", "\"%s\" is disabled; enable it first",
                       physd_body_name(world, call->id))) &&
-           physd_region_check(&push->region, error) &&
            error_check_vector(error, "point", push->point, PHYSD_MAX_COORDINATE) &&
            error_check_range(error, "radius", push->radius, 0.0, PHYSD_MAX_SIZE) &&
            push_part(world, world_soft(world, call->id.index), push, error);

@@ -71,6 +71,13 @@ typedef struct SoftTie {
     Vec3 anchor; // of an attachment, in its rigid body's frame
 } SoftTie;
 
+// A joint's end on a region.
+typedef struct SoftCluster {
+    uint32_t edge;    // twice the joint's index, plus the end
+    Span particles;   // in the body's `clustered`
+    Vec3 rest_center; // of those, from which the joint's anchor is measured
+} SoftCluster;
+
 // A force on one particle that lasts for some ticks.
 typedef struct SoftLoad {
     uint32_t particle, ticks;
@@ -90,6 +97,7 @@ typedef struct SoftFacts {
     float density;         // kg for each unit of share
     uint32_t closed;       // 1 if the faces enclose a volume
     uint32_t torn;         // 1 once its elements are no longer those that its definition builds
+    uint32_t formed;       // 1 if they were given, as a portable form
     uint32_t settle_ticks; // for which `settled` is still being sought
     uint32_t extra_substeps;
     float extra_hold;            // how much longer it keeps them without need, s
@@ -99,6 +107,9 @@ typedef struct SoftFacts {
     uint32_t pieces_named;       // the number in the name of the last piece torn off it
     PhysdCageReport cage;
 } SoftFacts;
+
+// The part of a definition that is hashed and compared.
+#define SOFT_DEF_BYTES (offsetof(PhysdSoftDef, self_contact) + sizeof(uint32_t))
 
 // Each array is shared between copies of a world until one of them writes to it.
 typedef struct Soft {
@@ -125,9 +136,11 @@ typedef struct Soft {
     ARRAY(SoftVertex) carried_vertices;
     ARRAY(SoftFace) carried_faces;
     ARRAY(SoftHold) holds;
-    ARRAY(SoftTie) ties; // sorted by hold, then by particle
+    ARRAY(SoftTie) ties;         // sorted by hold, then by particle
+    ARRAY(SoftCluster) clusters; // sorted by edge
+    IndexArray clustered;
     ARRAY(SoftLoad) loads;
-    ARRAY(SoftGrip) grips; // sorted by key
+    ARRAY(SoftGrip) grips;   // sorted by key
     ARRAY(uint64_t) touches; // sorted: another body's index in the high half, and a particle that touched it
 } Soft;
 
@@ -145,6 +158,8 @@ typedef struct Soft {
     SOFT_MOVING_ARRAYS(X) X(faces) \
     X(carried_vertices)            \
     X(carried_faces)               \
-    X(ties)
+    X(ties)                        \
+    X(clusters)                    \
+    X(clustered)
 
 #endif

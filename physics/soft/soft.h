@@ -19,6 +19,11 @@ static inline Soft *world_soft(const PhysdWorld *world, uint32_t body) {
 // That the handle is live and names a soft body.
 bool soft_check_id(const PhysdWorld *world, PhysdBodyId id, PhysdError *error);
 
+// All of a region that does not depend on a body.
+bool soft_check_region(const PhysdRegion *region, PhysdError *error);
+bool soft_check_particles(const Soft *soft, PhysdParticleList particles, const char *field,
+                          PhysdError *error);
+
 bool soft_check_def(const PhysdSoftDef *def, PhysdError *error);
 
 // Fills an empty Soft that has its `def`: the particles' `rest` and `share`, the elements' particles, the
@@ -27,6 +32,9 @@ bool soft_check_def(const PhysdSoftDef *def, PhysdError *error);
 bool soft_generate(PhysdWorld *world, Soft *soft, const PhysdCollider *collider, PhysdError *error);
 
 void soft_release(Soft *soft);
+
+// A copy that shares its arrays, without its clusters, which belong to joints.
+Soft soft_share(const Soft *soft);
 
 // An edit owns a soft body's arrays, changes them, and commits. Committing derives what is marked so, sorts
 // the elements by colour, fits the body's motion to the particles, hashes it and wakes it.
@@ -61,14 +69,21 @@ static inline bool hold_is_attached(const PhysdWorld *world, const SoftHold *hol
     return !hold_is_pin(hold) && world_body(world, hold->def.body.index)->enabled;
 }
 
-// Appends the ties of a hold, where its region's particles stand now.
-void hold_tie(PhysdWorld *world, Soft *soft, uint32_t index);
+// Appends the ties of a hold, for the particles that have just been selected: to `anchors`, or with NULL to
+// where they stand.
+void hold_tie(PhysdWorld *world, Soft *soft, uint32_t index, const Vec3 *anchors);
 
 // Releases the attachments to a rigid body.
 void holds_forget(PhysdWorld *world, uint32_t body);
 
 // The middle of the particles of the hold whose first tie this is. Moves `tie` on past its ties.
 Point soft_hold_center(const PhysdWorld *world, const Soft *soft, uint32_t *tie);
+
+// What it handed the solver in the last tick that moved it.
+static inline uint64_t soft_work(const Soft *soft) {
+    uint64_t elements = soft->cells.count > 0 ? soft->cells.count : soft->edges.count;
+    return (elements + soft->facts.contacts) * soft->facts.substeps;
+}
 
 // Contacts are made this far ahead of touching, in m.
 static inline float soft_margin(const Soft *soft) {
@@ -80,8 +95,14 @@ static inline float soft_poisson(const Soft *soft) {
     return float_min(soft->def.poisson, 0.495f);
 }
 
-// Lists a region's particles in the scratch's `soft.items`.
+// Lists a region's particles in the scratch's `soft.items`: as they stand, or as they were built.
 void soft_select(PhysdWorld *world, const Soft *soft, const PhysdRegion *region);
+void soft_select_built(PhysdWorld *world, const Soft *soft, const PhysdRegion *region);
+
+PhysdRegion soft_region_around(const Soft *soft, PhysdParticleList particles);
+
+// As a share of what tears it.
+float soft_edge_load(const Soft *soft, const SoftEdge *edge);
 
 static inline float soft_particle_mass(const Soft *soft, uint32_t particle) {
     return soft->facts.density * soft->particles.items[particle].share;

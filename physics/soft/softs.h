@@ -2,6 +2,7 @@
 #ifndef PHYSICS_SOFT_SOFTS_H
 #define PHYSICS_SOFT_SOFTS_H
 
+#include "physd/observe.h"
 #include "physics/base/codec.h"
 #include "physics/soft/soft.h"
 #include "physics/solver/solver.h"
@@ -74,6 +75,12 @@ void softs_blast(PhysdWorld *world, const Blast *blast);
 
 // Puts a soft body's mass and bounds in place of its collider's.
 void soft_describe(const PhysdWorld *world, uint32_t body, PhysdBodyState *state);
+
+// The sum of the forces on parts of it; zero for a rigid body.
+Vec3 soft_load_force(const PhysdWorld *world, uint32_t body);
+
+// Fills in `holds` and `particle_speed`, for any body.
+void softs_explain(const PhysdWorld *world, uint32_t body, PhysdStillness *stillness);
 
 // For the world's copies and its count of memory.
 void softs_own(PhysdWorld *world);

@@ -2,6 +2,7 @@
 #include "physics/soft/split.h"
 
 #include "physics/base/error.h"
+#include "physics/soft/clusters.h"
 #include "physics/world/events.h"
 
 #include <stdio.h>
@@ -144,6 +145,26 @@ static uint32_t pieces_find(PhysdWorld *world, Split *split) {
     return pieces + 1;
 }
 
+// Each cluster goes with the piece that has most of its corners.
+static void clusters_allot(PhysdWorld *world, Split *split) {
+    const Soft *soft = &split->whole;
+    uint32_t count = soft_part_corners(soft);
+    split->cluster_pieces =
+        indices_fill(world, &world->scratch.soft.shaping.cluster_pieces, soft->clusters.count, 0);
+    for (uint32_t i = 0; i < soft->clusters.count; i++) {
+        uint32_t votes[PHYSD_MAX_TEAR_PIECES + 1] = {0};
+        for (uint32_t corner = 0; corner < soft_part_count(soft) * count; corner++) {
+            votes[split->pieces[corner / count]] +=
+                particle_list_has(cluster_particles(soft, &soft->clusters.items[i]),
+                                  soft_part(soft, corner / count)[corner % count]);
+        }
+        for (uint32_t piece = 1; piece <= PHYSD_MAX_TEAR_PIECES; piece++) {
+            split->cluster_pieces[i] =
+                votes[piece] > votes[split->cluster_pieces[i]] ? piece : split->cluster_pieces[i];
+        }
+    }
+}
+
 // The torn body's name, a dot and a number; NULL if that would be too long.
 static const char *piece_name(PhysdWorld *world, uint32_t body, char name[PHYSD_MAX_NAME_BYTES + 1]) {
     const char *parent = physd_body_name(world, world_body_id(world, body));
@@ -214,6 +235,7 @@ bool soft_open(PhysdWorld *world, uint32_t body, const Opening *opening, PhysdTe
     }
     Point point = point_offset(world_body_pose(world, body)->position, middle);
     split.whole = *soft_own(world, body);
+    clusters_allot(world, &split);
     pieces_install(world, body, &split, count, report);
     for (uint32_t i = 0; i < report->piece_count; i++) {
         tear_announce(world, body, report->pieces[i].index, opening->kind, point);

@@ -26,9 +26,10 @@ bool soft_open(PhysdWorld *world, uint32_t body, const Opening *opening, PhysdTe
 // What soft_open found, for building pieces. A corner is a part's number times its corners, plus 0, 1, 2
 // or 3.
 typedef struct Split {
-    Soft whole;        // the body before; its arrays are only borrowed
-    uint32_t *corners; // sets: those of one become one particle
-    uint32_t *pieces;  // by part: the piece that it goes to, with 0 for the body itself
+    Soft whole;               // the body before; its arrays are only borrowed
+    uint32_t *corners;        // sets: those of one become one particle
+    uint32_t *pieces;         // by part: the piece that it goes to, with 0 for the body itself
+    uint32_t *cluster_pieces; // likewise, by cluster
 } Split;
 
 // Fills an empty Soft.

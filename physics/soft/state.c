@@ -9,6 +9,19 @@ void soft_release(Soft *soft) {
     SOFT_ARRAYS(RELEASE)
 }
 
+#define SHARE(array) raw_array_share(&soft->array.raw);
+
+static void share_arrays(const Soft *soft) {
+    SOFT_ARRAYS(SHARE);
+}
+
+Soft soft_share(const Soft *soft) {
+    Soft copy = *soft;
+    copy.clusters.raw = copy.clustered.raw = (RawArray){0};
+    share_arrays(&copy);
+    return copy;
+}
+
 void softs_release(const RawArray *softs) {
     for (uint32_t i = 0; i < softs->count; i++) {
         soft_release((Soft *)softs->items + i);
@@ -22,19 +35,20 @@ void softs_own(PhysdWorld *world) {
     }
     RawArray shared = raw_array_move(&world->escape, softs, sizeof(Soft), softs->count);
     for (uint32_t i = 0; i < softs->count; i++) {
-#define SHARE(array) raw_array_share(&world->state.softs.items[i].array.raw);
-        SOFT_ARRAYS(SHARE)
+        share_arrays(&world->state.softs.items[i]);
     }
     raw_array_release(&shared, softs_release);
 }
 
 #define OWN(array) array_own(world, soft->array);
 
-void soft_own_moving(PhysdWorld *world, Soft *soft){SOFT_MOVING_ARRAYS(OWN)}
+void soft_own_moving(PhysdWorld *world, Soft *soft) {
+    SOFT_MOVING_ARRAYS(OWN);
+}
 
 Soft *soft_own(PhysdWorld *world, uint32_t body) {
     Soft *soft = world_soft(world, body);
-    SOFT_ARRAYS(OWN)
+    SOFT_ARRAYS(OWN);
     return soft;
 }
 
@@ -60,12 +74,18 @@ size_t softs_memory(const State *state, const State *other) {
 #define HASH_ARRAY(array, seed) hash_bytes((array).items, (array).count * sizeof *(array).items, seed)
 
 void soft_hash_shape(Soft *soft) {
-    uint64_t hash = hash_bytes(&soft->def, sizeof soft->def, soft->cells.count);
+    uint64_t hash = hash_bytes(&soft->def, SOFT_DEF_BYTES, soft->cells.count);
     hash = HASH_ARRAY(soft->ties, HASH_ARRAY(soft->faces, hash));
     for (uint32_t i = 0; i < soft->holds.count; i++) {
         const PhysdSoftHold *hold = &soft->holds.items[i].def;
         hash = hash_bytes(hold->name, strlen(hold->name), hash);
         hash = hash_bytes(&hold->target, hold->has_target ? sizeof hold->target : 0, hash);
+    }
+    // Summed, because the order of clusters is that of their joints' handles.
+    for (uint32_t i = 0; i < soft->clusters.count; i++) {
+        const SoftCluster *cluster = &soft->clusters.items[i];
+        hash += hash_bytes(soft->clustered.items + cluster->particles.first,
+                           cluster->particles.count * sizeof(uint32_t), cluster->edge & 1u);
     }
     soft->shape_hash = hash;
 }

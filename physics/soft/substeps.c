@@ -2,6 +2,7 @@
 // movers can hold it: what they do to the frame is passed on to the particles.
 #include "physics/body/inertia.h"
 #include "physics/math/decay.h"
+#include "physics/soft/clusters.h"
 #include "physics/soft/elements.h"
 #include "physics/soft/fem.h"
 #include "physics/soft/fit.h"
@@ -147,6 +148,7 @@ void softs_load(PhysdWorld *world, const Group *group, const Substeps *substeps)
         fem_prepare(world, run, substeps->seconds);
         knots_load(world, run);
     }
+    clusters_load(world);
     contacts_load(world);
 }
 
@@ -211,6 +213,7 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
     float elapsed = seconds * (float)substep;
     float resweep_strain = world->state.settings.soft.resweep_strain;
     bool strained = false;
+    clusters_absorb(world);
     EACH_RUN(world, run) {
         accelerate(world, run, seconds);
         fem_hold(world, run, seconds, elapsed);
@@ -239,12 +242,14 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
             frame_publish(world, run);
         }
     }
+    clusters_publish(world);
 }
 
 void softs_move(PhysdWorld *world, const Substeps *substeps) {
     if (!substeps->soft) {
         return;
     }
+    clusters_answer(world, substeps->seconds);
     EACH_RUN(world, run) {
         if (run->jointed) {
             frame_absorb(world, run);
@@ -297,6 +302,7 @@ void softs_store(PhysdWorld *world, const Substeps *substeps) {
     if (!substeps->soft) {
         return;
     }
+    clusters_answer(world, 0.0f);
     contacts_finish(world, world_tick_seconds(world));
     EACH_RUN(world, run) {
         run_store(world, run, substeps);

@@ -106,20 +106,3 @@ const uint32_t *physd_soft_mesh_triangle(const PhysdWorld *world, PhysdBodyId id
     const Soft *soft = world_soft(world, id.index);
     return (reads_carried(soft, carried) ? soft->carried_faces.items : soft->faces.items)[triangle].corners;
 }
-
-PhysdRegion physd_soft_hold_region(const PhysdWorld *world, PhysdBodyId id, uint32_t hold) {
-    const Soft *soft = world_soft(world, id.index);
-    Vec3 size = soft->def.size;
-    Bounds bounds = BOUNDS_EMPTY;
-    for (uint32_t i = 0; i < soft->ties.count; i++) {
-        if (soft->ties.items[i].hold == hold) {
-            Vec3 rest = soft->particles.items[soft->ties.items[i].particle].rest;
-            bounds = bounds_include(bounds, vec3(rest.x / size.x, rest.y / size.y, rest.z / size.z));
-        }
-    }
-    if (vec3_equal(bounds.min, bounds.max)) {
-        return (PhysdRegion){.kind = PHYSD_REGION_NEAREST, .point = point_from(bounds.min)};
-    }
-    return (PhysdRegion){
-        .kind = PHYSD_REGION_BOX, .min = point_from(bounds.min), .max = point_from(bounds.max)};
-}

@@ -29,8 +29,7 @@ static const uint32_t *outside_mark(PhysdWorld *world, const Soft *soft) {
     return outside;
 }
 
-// As a share of what tears it.
-static float edge_load(const Soft *soft, const SoftEdge *edge) {
+float soft_edge_load(const Soft *soft, const SoftEdge *edge) {
     const uint32_t *ends = edge->element.particles;
     float length = vec3_length(
         vec3_sub(soft->particles.items[ends[1]].position, soft->particles.items[ends[0]].position));
@@ -57,7 +56,7 @@ static void edges_weigh(PhysdWorld *world, Soft *soft) {
     shaping->entries.count = 0;
     for (uint32_t i = 0; i < soft->edges.count; i++) {
         SoftEdge *edge = &soft->edges.items[i];
-        float load = edge_load(soft, edge);
+        float load = soft_edge_load(soft, edge);
         if (outside != NULL && !outside[edge->element.particles[0]] && !outside[edge->element.particles[1]]) {
             load /= soft->def.interior_toughness;
         }
@@ -228,7 +227,7 @@ static bool breaks_at_marks(const Soft *soft, const Border *border, const void *
 
 static bool tear_region(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const Request *request = arguments;
-    if (!soft_check_id(world, request->id, error) || !physd_region_check(request->region, error)) {
+    if (!physd_region_check(world, request->id, request->region, error)) {
         return false;
     }
     SoftScratch *scratch = &world->scratch.soft;

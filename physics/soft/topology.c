@@ -46,6 +46,38 @@ void topology_list_sides(PhysdWorld *world, const Soft *soft) {
     array_sort(shaping->entries, compare_entries);
 }
 
+void topology_index_by_edge(PhysdWorld *world, const RawArray *elements, size_t size) {
+    SoftEntry *entries = array_resize(world, world->scratch.soft.shaping.entries, elements->count);
+    for (uint32_t i = 0; i < elements->count; i++) {
+        const SoftElement *element = (const void *)((const char *)elements->items + size * i);
+        entries[i] = (SoftEntry){.key = edge_key(element->particles[0], element->particles[1]), .item = i};
+    }
+    array_sort(world->scratch.soft.shaping.entries, compare_entries);
+}
+
+const SoftEntry *topology_find(const PhysdWorld *world, uint64_t key) {
+    const SoftShaping *shaping = &world->scratch.soft.shaping;
+    uint32_t low = 0;
+    for (uint32_t high = shaping->entries.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (shaping->entries.items[middle].key < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low < shaping->entries.count && shaping->entries.items[low].key == key
+               ? &shaping->entries.items[low]
+               : NULL;
+}
+
+const SoftEntry *topology_find_next(const PhysdWorld *world, const SoftEntry *entry) {
+    const SoftShaping *shaping = &world->scratch.soft.shaping;
+    return entry + 1 < shaping->entries.items + shaping->entries.count && entry[1].key == entry->key
+               ? entry + 1
+               : NULL;
+}
+
 static void derive_edges(PhysdWorld *world, Soft *soft) {
     SoftShaping *shaping = &world->scratch.soft.shaping;
     shaping->entries.count = soft->edges.count = 0;

@@ -27,6 +27,13 @@ int compare_entries(const void *a, const void *b);
 // `item` is the part, and `detail` the corner that the side leaves out.
 void topology_list_sides(PhysdWorld *world, const Soft *soft);
 
+// Fills them with edges or folds, by the key of their first two particles. `item` is the element.
+void topology_index_by_edge(PhysdWorld *world, const RawArray *elements, size_t size);
+
+// The first of the scratch's sorted entries that has this key, and the next that has; or NULL.
+const SoftEntry *topology_find(const PhysdWorld *world, uint64_t key);
+const SoftEntry *topology_find_next(const PhysdWorld *world, const SoftEntry *entry);
+
 // Replaces the edges and, for cells, the faces or, for a sheet, the folds. Sets `closed`.
 void topology_derive(PhysdWorld *world, Soft *soft);
 

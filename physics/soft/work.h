@@ -88,6 +88,26 @@ typedef struct SoftKnot {
     Vec3 total_impulse;
 } SoftKnot;
 
+// A particle that turns a cluster.
+typedef struct ClusterMember {
+    uint32_t particle;
+    float pull; // its share of the region's mass; 0 if it is only near
+} ClusterMember;
+
+// A cluster, through one tick.
+typedef struct ClusterRun {
+    uint32_t edge, run, slot;
+    Span members;
+    Pose pose;  // of its solver body, as the tick began
+    Vec3 lever; // to there from the region's centre
+    float mass; // of its solver body, likewise
+    Symmetric inertia;
+    Vec3 velocity, spin; // as last given to that
+    Vec3 center;         // of the members, as they stand
+    float member_mass;
+    Symmetric inverse_gyration;
+} ClusterRun;
+
 // A point of a surface, measured against a rigid shape.
 typedef struct SoftProbe {
     Vec3 normal;
@@ -104,28 +124,30 @@ typedef struct SoftEntry {
 typedef struct SoftShaping {
     ARRAY(SoftEntry) entries;
     ARRAY(double) sums;
-    IndexArray sets, marks, queue, grid, nodes, owners;
+    IndexArray sets, marks, queue, grid, nodes, owners, cluster_pieces;
     Soft piece; // being built
 } SoftShaping;
 
-#define SOFT_SHAPING_ARRAYS(X) \
-    FEM_SCRATCH_ARRAYS(X)      \
-    X(soft.shaping.entries)    \
-    X(soft.shaping.sums)       \
-    X(soft.shaping.sets)       \
-    X(soft.shaping.marks)      \
-    X(soft.shaping.queue)      \
-    X(soft.shaping.grid)       \
-    X(soft.shaping.nodes)      \
+#define SOFT_SHAPING_ARRAYS(X)     \
+    FEM_SCRATCH_ARRAYS(X)          \
+    X(soft.shaping.entries)        \
+    X(soft.shaping.sums)           \
+    X(soft.shaping.sets)           \
+    X(soft.shaping.marks)          \
+    X(soft.shaping.queue)          \
+    X(soft.shaping.grid)           \
+    X(soft.shaping.cluster_pieces) \
+    X(soft.shaping.nodes)          \
     X(soft.shaping.owners)
 
 typedef struct SoftScratch {
     SoftShaping shaping;
     FemScratch fem;
-    ARRAY(Soft) built;   // by an edit that may yet be refused
-    uint32_t installed;  // of those
-    ARRAY(SoftRun) runs; // sorted by body
-    IndexArray run_of;   // by soft
+    ARRAY(Soft) built;              // by an edit that may yet be refused
+    uint32_t installed;             // of those
+    const struct PhysdWorld *donor; // whose soft bodies are copied, in order, rather than built
+    ARRAY(SoftRun) runs;            // sorted by body
+    IndexArray run_of;              // by soft
     Span group_runs, group_meetings;
     ARRAY(Particle) particles;
     ARRAY(Particle) spare_particles;
@@ -133,7 +155,12 @@ typedef struct SoftScratch {
     ARRAY(SoftMeeting) meetings;
     ARRAY(SoftContact) contacts;
     ARRAY(SoftKnot) knots;
+    ARRAY(ClusterRun) clusters; // of the group that is being solved, sorted by edge
+    ARRAY(ClusterMember) cluster_members;
+    ARRAY(Point) cluster_field;
     ARRAY(Link) links;
+    ARRAY(SoftEntry) skin_edges[2];
+    ARRAY(Vec3) travels[2]; // of a skin's points, over the tick
     ARRAY(Vec3) points[2];
     ARRAY(Vec3) forces; // by particle, through the tick
     ARRAY(SoftProbe) probes;
@@ -155,6 +182,13 @@ typedef struct SoftScratch {
     X(soft.meetings)           \
     X(soft.contacts)           \
     X(soft.knots)              \
+    X(soft.clusters)           \
+    X(soft.cluster_members)    \
+    X(soft.cluster_field)      \
+    X(soft.skin_edges[0])      \
+    X(soft.skin_edges[1])      \
+    X(soft.travels[0])         \
+    X(soft.travels[1])         \
     X(soft.links)              \
     X(soft.points[0])          \
     X(soft.points[1])          \

@@ -61,7 +61,10 @@ static bool add_bodies(PhysdWorld *world, const Import *import, PhysdError *erro
         defs[i] = physd_body_get(rebuilt, world_body_id(rebuilt, i));
         defs[i].sleeping = false;
     }
-    if (!bodies_add(world, defs, count, import->ids, error)) {
+    world->scratch.soft.donor = rebuilt;
+    bool added = bodies_add(world, defs, count, import->ids, error);
+    world->scratch.soft.donor = NULL;
+    if (!added) {
         return false;
     }
     trees_update(world);

@@ -2,6 +2,7 @@
 #include "protocol/joints/draft.h"
 
 #include "protocol/scene/lookup.h"
+#include "protocol/soft/region.h"
 
 #include <math.h>
 
@@ -55,9 +56,32 @@ bool joint_draft_move_end(JointDraft *draft, int end, const char *body, const Ph
     }
     draft->bodies[end] = body;
     if (generation != body_of(&draft->def, end)->generation || index != body_of(&draft->def, end)->index) {
+        draft->def.regions[end] = (PhysdParticleList){0};
         place_anchor(physics, &draft->def, end, frame.anchor);
         place_rotation(physics, &draft->def, end, frame.rotation);
     }
+    return true;
+}
+
+static bool seat_end(const PhysdWorld *physics, PhysdJointDef *def, int end, const PhysdRegion *region,
+                     Arena *arena, Fault *fault) {
+    const char *field = end == 0 ? "region" : "remote_region";
+    def->regions[end] = (PhysdParticleList){0};
+    if (region && body_of(def, end)->generation == 0) {
+        return fault_set(fault, FAULT_INVALID, field, "is a region of b, and the joint has no b");
+    }
+    return !region ||
+           region_select(physics, *body_of(def, end), region, field, arena, &def->regions[end], fault);
+}
+
+bool joint_draft_reseat(JointDraft *draft, int end, const PhysdRegion *region, const PhysdWorld *physics,
+                        Arena *arena, Fault *fault) {
+    PhysdJointFrame frame = physd_joint_world_frame(physics, &draft->def, end);
+    if (!seat_end(physics, &draft->def, end, region, arena, fault)) {
+        return false;
+    }
+    place_anchor(physics, &draft->def, end, frame.anchor);
+    place_rotation(physics, &draft->def, end, frame.rotation);
     return true;
 }
 
@@ -78,12 +102,14 @@ static bool place_ends_apart(const JointDraft *draft, const PhysdWorld *physics,
     return true;
 }
 
-// An anchor that is not known is put on the other, and with neither both go to a's origin.
+// An anchor that is not known is put on the other, and with neither both go to a's origin, or to b's
+// if only that is the centre of a region.
 static void place_ends_together(const JointDraft *draft, const PhysdWorld *physics, PhysdJointDef *def) {
     const bool *known = draft->knows_anchor;
+    bool from_b = known[1] || (!known[0] && def->regions[0].count == 0 && def->regions[1].count > 0);
     PhysdPoint anchor = draft->placing.has_anchor
                             ? draft->placing.anchor
-                            : physd_joint_world_frame(physics, def, known[1] ? 1 : 0).anchor;
+                            : physd_joint_world_frame(physics, def, from_b ? 1 : 0).anchor;
     for (int end = 0; end < 2; end++) {
         if (draft->placing.has_anchor || !known[end]) {
             place_anchor(physics, def, end, anchor);
@@ -134,12 +160,17 @@ static bool place_rotations(const JointDraft *draft, const PhysdWorld *physics, 
                        placing->cross_axis, fault);
 }
 
-bool joint_draft_resolve(const JointDraft *draft, const PhysdWorld *physics, PhysdJointDef *def,
+bool joint_draft_resolve(const JointDraft *draft, const PhysdWorld *physics, PhysdJointDef *def, Arena *arena,
                          Fault *fault) {
     *def = draft->def;
     if (!find_body(physics, draft->bodies[0], 0, def, fault) ||
         !find_body(physics, draft->bodies[1], 1, def, fault)) {
         return false;
+    }
+    for (int end = 0; end < 2; end++) {
+        if (draft->regions[end] && !seat_end(physics, def, end, draft->regions[end], arena, fault)) {
+            return false;
+        }
     }
     if (!physd_joint_kind(def->type)->has_length) {
         place_ends_together(draft, physics, def);

@@ -2,7 +2,9 @@
 #include "protocol/joints/joint.h"
 
 #include "physd/body.h"
+#include "physd/soft_form.h"
 #include "protocol/base/names.h"
+#include "protocol/soft/region.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,6 +26,10 @@ static const Field joint_fields[] = {
     {"type", &joint_kind_type, "Required", DEF(type), .flags = FIELD_OPTIONAL},
     {"a", &type_name, "Required: a body's name", AT(JointSpec, a)},
     {"b", &type_name, "Another body's; left out, the world", AT(JointSpec, b)},
+    {"region", &region_pointer_type,
+     "If a is soft: the particles that the joint holds, whose centre then stands for a's origin",
+     AT(JointSpec, regions[0])},
+    {"remote_region", &region_pointer_type, "Likewise on b", AT(JointSpec, regions[1])},
     {"anchor", &type_point,
      "In the world, as the bodies stand now; default a's origin. For a rod, rope or spring it is b's end, "
      "and each "
@@ -187,7 +193,8 @@ static bool read_new_joints(Reader *reader, const Field *field, cJSON *json, voi
         if (!schema_read(reader, &joint_type, item, &spec)) {
             return fault_in_index(reader->fault, index);
         }
-        *draft = (JointDraft){.def = spec.def, .bodies = {spec.a, spec.b}};
+        *draft = (JointDraft){
+            .def = spec.def, .bodies = {spec.a, spec.b}, .regions = {spec.regions[0], spec.regions[1]}};
         if (!joint_apply(&spec, draft, reader->fault)) {
             return fault_in_index(reader->fault, index);
         }
@@ -198,10 +205,13 @@ static bool read_new_joints(Reader *reader, const Field *field, cJSON *json, voi
 const Type new_joints_type = {
     .label = "array", .size = sizeof(List), .read = read_new_joints, .element = &joint_type};
 
-static bool resolve_and_add(PhysdWorld *physics, List drafts, PhysdJointDef *defs, PhysdJointId *ids,
-                            Fault *fault) {
+static bool resolve_and_add(PhysdWorld *physics, List drafts, PhysdJointId *ids, Arena *arena, Fault *fault) {
+    PhysdJointDef *defs = arena_alloc(arena, (size_t)drafts.count + 1, sizeof *defs);
+    if (!defs) {
+        return fault_no_memory(fault);
+    }
     for (uint32_t i = 0; i < drafts.count; i++) {
-        if (!joint_draft_resolve((const JointDraft *)drafts.items + i, physics, &defs[i], fault)) {
+        if (!joint_draft_resolve((const JointDraft *)drafts.items + i, physics, &defs[i], arena, fault)) {
             return fault_in_index(fault, i);
         }
     }
@@ -214,9 +224,9 @@ static bool resolve_and_add(PhysdWorld *physics, List drafts, PhysdJointDef *def
 }
 
 bool new_joints_add(PhysdWorld *physics, List drafts, PhysdJointId *ids, Fault *fault) {
-    PhysdJointDef *defs = calloc((size_t)drafts.count + 1, sizeof *defs);
-    bool added = defs ? resolve_and_add(physics, drafts, defs, ids, fault) : fault_no_memory(fault);
-    free(defs);
+    Arena arena = {0};
+    bool added = resolve_and_add(physics, drafts, ids, &arena, fault);
+    arena_free(&arena);
     return added;
 }
 
@@ -232,12 +242,20 @@ bool joint_change(PhysdWorld *physics, PhysdJointId id, const JointSpec *patch, 
                         .knows_anchor = {true, true},
                         .knows_rotation = {true, true}};
     PhysdError error;
-    return (!is_given(patch, (const void *)&patch->a) ||
-            joint_draft_move_end(&draft, 0, patch->a, physics, fault)) &&
-           (!is_given(patch, (const void *)&patch->b) ||
-            joint_draft_move_end(&draft, 1, patch->b, physics, fault)) &&
-           joint_apply(patch, &draft, fault) && joint_draft_resolve(&draft, physics, &def, fault) &&
-           (physd_joint_set(physics, id, &def, &error) || fault_from_physics(fault, &error));
+    Arena arena = {0};
+    bool changed = (!is_given(patch, (const void *)&patch->a) ||
+                    joint_draft_move_end(&draft, 0, patch->a, physics, fault)) &&
+                   (!is_given(patch, (const void *)&patch->b) ||
+                    joint_draft_move_end(&draft, 1, patch->b, physics, fault)) &&
+                   (!is_given(patch, (const void *)&patch->regions[0]) ||
+                    joint_draft_reseat(&draft, 0, patch->regions[0], physics, &arena, fault)) &&
+                   (!is_given(patch, (const void *)&patch->regions[1]) ||
+                    joint_draft_reseat(&draft, 1, patch->regions[1], physics, &arena, fault)) &&
+                   joint_apply(patch, &draft, fault) &&
+                   joint_draft_resolve(&draft, physics, &def, &arena, fault) &&
+                   (physd_joint_set(physics, id, &def, &error) || fault_from_physics(fault, &error));
+    arena_free(&arena);
+    return changed;
 }
 
 bool joint_need(const PhysdWorld *physics, const char *name, PhysdJointId *id, Fault *fault) {
@@ -265,7 +283,7 @@ PhysdJointId *joints_of_body(const PhysdWorld *physics, PhysdBodyId body, uint32
 }
 
 // Both frames are always written, since one that is left out would be placed anew.
-void joint_write(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdJointId id) {
+void joint_write(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdJointId id, bool exact) {
     JointSpec spec = {.def = physd_joint_get(physics, id)};
     JointSpec usual = {.def = physd_joint_default(PHYSD_JOINT_TYPE_COUNT)};
     spec.a = name_or_null(physics, spec.def.a);
@@ -275,6 +293,14 @@ void joint_write(JsonWriter *json, const char *key, const PhysdWorld *physics, P
     usual.def.length = physd_joint_kind(spec.def.type)->has_length ? NAN : 0;
     json_begin_object(json, key);
     record_write(json, joint_fields, &spec, &usual);
+    for (int end = 0; end < 2; end++) {
+        PhysdBodyId body = end == 0 ? spec.def.a : spec.def.b;
+        if (spec.def.regions[end].count > 0) {
+            region_write_selecting(json, end == 0 ? "region" : "remote_region", physics, body,
+                                   spec.def.regions[end], NULL,
+                                   exact || !physd_soft_is_as_built(physics, body));
+        }
+    }
     axes_write(json, &spec.def);
     json_end_object(json);
 }

@@ -13,6 +13,7 @@
 typedef struct JointSpec {
     Given given;
     const char *a, *b;
+    const PhysdRegion *regions[2];
     Placing placing;
     PhysdJointDef def;
     AxesSpec axes;
@@ -35,7 +36,7 @@ bool joint_need(const PhysdWorld *physics, const char *name, PhysdJointId *id, F
 PhysdJointId *joints_of_body(const PhysdWorld *physics, PhysdBodyId body, uint32_t *count);
 
 // As an object that reads back as the same joint.
-void joint_write(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdJointId id);
+void joint_write(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdJointId id, bool exact);
 
 // Sentences, into an open array, on joints that are probably not what was meant. With no `ids`, on the
 // world's first `count`.

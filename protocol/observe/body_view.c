@@ -38,7 +38,7 @@ static void write_colliders(JsonWriter *json, const char *key, const Field *fiel
 static void write_ignored(JsonWriter *json, const char *key, const Field *field, const void *value) {
     (void)field;
     const BodySource *source = value;
-    body_write_ignored(json, key, source->physics, source->id, true);
+    body_write_ignored(json, key, source->physics, source->id);
 }
 
 static void write_movers(JsonWriter *json, const char *key, const Field *field, const void *value) {

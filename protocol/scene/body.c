@@ -244,7 +244,7 @@ void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, boo
     json_begin_object(json, NULL);
     record_write(json, body_fields, &spec, &usual);
     if (spec.def.soft) {
-        soft_spec_write(json, physics, id, !exact);
+        soft_spec_write(json, physics, id, exact);
     } else if (spec.def.collider_count == 1 && collider_is_plain(spec.def.colliders)) {
         collider_write(json, spec.def.colliders);
     } else if (spec.def.collider_count > 0) {

@@ -24,8 +24,7 @@ bool body_links_apply(PhysdWorld *physics, PhysdBodyId id, const BodyLinks *link
 void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);
 
 // The names of the bodies that it passes through.
-void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id,
-                        bool with_pieces);
+void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id);
 
 typedef struct BodySpec {
     Given given;
@@ -68,7 +67,7 @@ extern const Type new_bodies_type;
 // Fills `ids`, which has room for all. A fault's path starts with the body's index.
 bool new_bodies_add(PhysdWorld *physics, const NewBodies *bodies, PhysdBodyId *ids, Fault *fault);
 
-// As an object that reads back as the same body. With `exact`, it leaves out what an exact state holds.
+// As an object that reads back as the same body. With `exact`, it is for an exact save.
 void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);
 
 #endif

@@ -58,8 +58,7 @@ bool body_links_apply(PhysdWorld *physics, PhysdBodyId id, const BodyLinks *link
            body_parts_apply(physics, id, &links->parts, fault);
 }
 
-void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id,
-                        bool with_pieces) {
+void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id) {
     uint32_t count = physd_body_ignored(physics, id, NULL, 0);
     PhysdBodyId *others = calloc((size_t)count + 1, sizeof *others);
     if (!others) {
@@ -69,9 +68,7 @@ void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *phy
     physd_body_ignored(physics, id, others, count);
     json_begin_array(json, key);
     for (uint32_t i = 0; i < count; i++) {
-        if (with_pieces || !physd_soft_is_piece(physics, others[i])) {
-            json_string(json, NULL, physd_body_name(physics, others[i]));
-        }
+        json_string(json, NULL, physd_body_name(physics, others[i]));
     }
     json_end_array(json);
     free(others);
@@ -79,7 +76,7 @@ void body_write_ignored(JsonWriter *json, const char *key, const PhysdWorld *phy
 
 void body_links_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {
     if (physd_body_ignored(physics, id, NULL, 0) > 0) {
-        body_write_ignored(json, "ignore", physics, id, exact);
+        body_write_ignored(json, "ignore", physics, id);
     }
     movers_write(json, "movers", physics, id, false);
     body_parts_write(json, physics, id, exact);

@@ -40,11 +40,8 @@ void scene_write(JsonWriter *json, const char *key, const WorldImage *image, uns
     begin_line(json, style, 1);
     json_begin_array(json, "bodies");
     FOR_EACH_BODY(image->physics, id) {
-        // A plain scene builds a torn body whole, its pieces included.
-        if (style & SCENE_EXACT || !physd_soft_is_piece(image->physics, id)) {
-            begin_line(json, style, 2);
-            body_write(json, image->physics, id, style & SCENE_EXACT);
-        }
+        begin_line(json, style, 2);
+        body_write(json, image->physics, id, style & SCENE_EXACT);
     }
     json_end_array(json);
 
@@ -53,7 +50,7 @@ void scene_write(JsonWriter *json, const char *key, const WorldImage *image, uns
         json_begin_array(json, "joints");
         FOR_EACH_JOINT(image->physics, id) {
             begin_line(json, style, 2);
-            joint_write(json, NULL, image->physics, id);
+            joint_write(json, NULL, image->physics, id, style & SCENE_EXACT);
         }
         json_end_array(json);
     }

@@ -27,7 +27,8 @@ static const Field body_fields[] = {
 static const Field cost_fields[] = {
     {"soft_body_ms", &type_double, "The soft bodies' share of step_ms, by work", "ms",
      .flags = FIELD_OPTIONAL},
-    {"soft_bodies_awake", &type_u32, "How many", .flags = FIELD_OPTIONAL},
+    {"soft_body_share", &type_double, "The same, from 0 to 1", .flags = FIELD_OPTIONAL},
+    {"soft_bodies_awake", &type_u32, "That the tick simulated", .flags = FIELD_OPTIONAL},
     {"soft_bodies", LIST_OF(OBJECT_OF(body_fields)), "The 32 costliest, in order", .flags = FIELD_OPTIONAL},
     {0},
 };
@@ -44,15 +45,20 @@ static int compare_costs(const void *a, const void *b) {
 
 static BodyCost body_cost(const PhysdWorld *physics, PhysdBodyId id) {
     PhysdSoftState state = physd_soft_state(physics, id);
-    double elements = state.cell_count > 0 ? state.cell_count : state.edge_count;
-    return (BodyCost){physd_body_name(physics, id),
-                      id.index,
-                      (elements + state.contacts) * state.substeps,
-                      0.0,
-                      state.particle_count,
-                      state.cell_count,
-                      state.contacts,
-                      state.substeps};
+    return (BodyCost){.name = physd_body_name(physics, id),
+                      .index = id.index,
+                      .work = (double)state.work,
+                      .particles = state.particle_count,
+                      .cells = state.cell_count,
+                      .contacts = state.contacts,
+                      .substeps = state.substeps};
+}
+
+double soft_cost_share(const PhysdWorld *physics, const PhysdStepCost *cost) {
+    double rigid_work =
+        ((double)cost->contacts * POINTS_PER_CONTACT + cost->awake_bodies - cost->soft_bodies) *
+        physd_world_settings(physics).substeps;
+    return cost->soft_work > 0 ? (double)cost->soft_work / ((double)cost->soft_work + rigid_work) : 0.0;
 }
 
 void soft_cost_write(JsonWriter *json, const PhysdWorld *physics, const PhysdStepCost *cost) {
@@ -74,11 +80,12 @@ void soft_cost_write(JsonWriter *json, const PhysdWorld *physics, const PhysdSte
         }
     }
     qsort(bodies, count, sizeof *bodies, compare_costs);
-    double rigid_work = ((double)cost->contacts * POINTS_PER_CONTACT + cost->awake_bodies) *
-                        physd_world_settings(physics).substeps;
-    double ms_per_work = soft_work > 0.0 ? (double)cost->nanoseconds * 1e-6 / (soft_work + rigid_work) : 0.0;
-    json_double(json, "soft_body_ms", soft_work * ms_per_work);
-    json_uint(json, "soft_bodies_awake", count);
+    double share = soft_cost_share(physics, cost);
+    double ms = (double)cost->nanoseconds * 1e-6 * share;
+    double ms_per_work = soft_work > 0.0 ? ms / soft_work : 0.0;
+    json_double(json, "soft_body_ms", ms);
+    json_double(json, "soft_body_share", share);
+    json_uint(json, "soft_bodies_awake", cost->soft_bodies);
     json_begin_array(json, "soft_bodies");
     for (uint32_t i = 0; i < count && i < LISTED_BODIES; i++) {
         bodies[i].ms = bodies[i].work * ms_per_work;

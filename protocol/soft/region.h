@@ -13,9 +13,20 @@
 // Refuses a rigid body under the path `field`.
 bool soft_need(const PhysdWorld *physics, PhysdBodyId id, const char *field, Fault *fault);
 
-extern const Type region_type; // a PhysdRegion
+extern const Type region_type;         // a PhysdRegion
+extern const Type region_pointer_type; // a pointer to one
 
+// Lists a region's particles in the arena. A rigid body and an empty region are refused under `field`.
+bool region_select(const PhysdWorld *physics, PhysdBodyId id, const PhysdRegion *region, const char *field,
+                   Arena *arena, PhysdParticleList *list, Fault *fault);
+
+void particles_write(JsonWriter *json, const char *key, PhysdParticleList list);
 void region_write(JsonWriter *json, const char *key, const PhysdRegion *region);
+
+// A region that selects just these particles now: `given`, which may be NULL, or a box around them, if either
+// does and they need not be `numbered`.
+void region_write_selecting(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id,
+                            PhysdParticleList list, const PhysdRegion *given, bool numbered);
 
 // A region, true for the whole body, or false for none.
 typedef struct RegionChoice {
@@ -31,6 +42,7 @@ typedef struct HoldSpec {
     const char *anchor; // an attachment's rigid body
     PhysdRegion region;
     PhysdPoint target;
+    List anchors; // of PhysdVec3
 } HoldSpec;
 
 extern const Type pin_type, attachment_type; // a HoldSpec
@@ -43,6 +55,9 @@ bool holds_release(PhysdWorld *physics, PhysdBodyId id, bool pins, const char *n
 
 // Into an open object: the pin's name and target, or the attachment's body.
 void hold_write_ends(JsonWriter *json, const PhysdWorld *physics, const PhysdSoftHold *hold);
+
+// As an object that reads back as the same hold.
+void hold_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, uint32_t hold, bool numbered);
 
 static inline bool hold_is_pin(const PhysdSoftHold *hold) {
     return hold->body.generation == 0;

@@ -1,6 +1,7 @@
 // The fields of a soft body.
 #include "protocol/soft/spec.h"
 
+#include "protocol/soft/form.h"
 #include "protocol/soft/region.h"
 
 static const char *const shape_names[] = {"box", "sphere", "balloon", "cloth", "mesh", NULL};
@@ -45,6 +46,8 @@ static const Field soft_fields[] = {
     {"max_tears_per_step", &type_u32,
      "Edges, the most loaded first; those past twice the threshold tear at once", DEF(max_tears_per_step)},
     {"min_piece", &type_u32, "The fewest cells or triangles that a tear splits off", DEF(min_piece)},
+    {"state", &soft_form_type,
+     "Its particles and elements as they stand, in place of those that its shape builds", DEF(form)},
     {"pins", LIST_OF(&pin_type), "Regions that are held still, or carried to a target", AT(SoftSpec, pins),
      .max = PHYSD_MAX_SOFT_HOLDS},
     {"attachments", LIST_OF(&attachment_type), "Regions that are tied to rigid bodies, both ways",
@@ -151,37 +154,36 @@ bool soft_spec_hold(PhysdWorld *physics, PhysdBodyId id, const SoftSpec *spec, F
             replace_holds(physics, id, false, spec->attachments, fault));
 }
 
-static void write_holds(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool pins) {
+static void write_holds(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool pins,
+                        bool numbered) {
     uint32_t count = physd_soft_state(physics, id).hold_count;
     bool open = false;
     for (uint32_t i = 0; i < count; i++) {
         PhysdSoftHoldState state = physd_soft_hold_state(physics, id, i);
-        if (hold_is_pin(&state.hold) != pins || state.particles == 0) {
+        if (hold_is_pin(&state.hold) != pins) {
             continue;
         }
         if (!open) {
             json_begin_array(json, pins ? "pins" : "attachments");
         }
         open = true;
-        PhysdRegion region = physd_soft_hold_region(physics, id, i);
-        json_begin_object(json, NULL);
-        hold_write_ends(json, physics, &state.hold);
-        region_write(json, "region", &region);
-        json_end_object(json);
+        hold_write(json, physics, id, i, numbered);
     }
     if (open) {
         json_end_array(json);
     }
 }
 
-void soft_spec_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool with_holds) {
+void soft_spec_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {
     PhysdBodyDef def = physd_body_get(physics, id);
     (def.soft->shape == PHYSD_SOFT_MESH ? collider_write : collider_write_traits)(json, def.colliders);
     json_begin_object(json, "soft");
     record_write(json, soft_fields, &(SoftSpec){.def = *def.soft}, &(SoftSpec){.def = physd_soft_default()});
-    if (with_holds) {
-        write_holds(json, physics, id, true);
-        write_holds(json, physics, id, false);
+    bool with_state = exact || !physd_soft_is_as_built(physics, id);
+    write_holds(json, physics, id, true, with_state);
+    write_holds(json, physics, id, false, with_state);
+    if (with_state) {
+        soft_form_write(json, "state", physics, id);
     }
     json_end_object(json);
 }

@@ -36,6 +36,6 @@ bool soft_spec_has_holds(const SoftSpec *spec);
 bool soft_spec_hold(PhysdWorld *physics, PhysdBodyId id, const SoftSpec *spec, Fault *fault);
 
 // Into a body's open object: `soft`, and the collider's fields.
-void soft_spec_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool with_holds);
+void soft_spec_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);
 
 #endif

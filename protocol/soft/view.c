@@ -44,11 +44,16 @@ static const Field soft_view_fields[] = {
     {"plastic", &type_float, "The deepest dent that stayed", "m", SOFT(plastic)},
     {"plastic_mean", &type_float, "And the mean", "m", SOFT(plastic_mean)},
     {"inverted_cells", &type_u32, "That are inside out", SOFT(inverted_cells)},
+    {"max_strain", &type_float, "The most that an edge is stretched or squeezed", SOFT(max_strain)},
+    {"max_load", &type_float, "Of any edge, as a share of what tears it; 0 if nothing does", SOFT(max_load)},
+    {"loaded_edges", &type_u32, "Past half of that", SOFT(loaded_edges)},
     {"max_speed", &type_float, "Of any particle", "m/s", SOFT(max_speed)},
     {"pinned_particles", &type_u32, "Of all pins", SOFT(pinned_particles)},
     {"attached_particles", &type_u32, "Of all attachments", SOFT(attached_particles)},
+    {"joint_regions", &type_u32, "Ends of joints that hold a region of it", SOFT(joint_regions)},
     {"bounds", OBJECT_OF(bounds_fields), "Skin included, in world axes", AT(BodyView, source)},
-    {"pins", LIST_OF(&type_object), .about = "Each with name, region, particles, center, and any target"},
+    {"pins", LIST_OF(&type_object),
+     .about = "Each with name, particles, center, any target, and its region unless that was a list"},
     {"attachments", LIST_OF(&type_object),
      .about = "Each with target, region, particles, center, and the force on the target"},
     {"cage", OBJECT_OF(cage_fields), "Of a mesh", .flags = FIELD_OPTIONAL},
@@ -72,7 +77,9 @@ static void write_holds(JsonWriter *json, const BodyView *view, bool pins) {
         if (hold_is_pin(&state.hold) == pins) {
             json_begin_object(json, NULL);
             hold_write_ends(json, view->source.physics, &state.hold);
-            region_write(json, "region", &state.hold.region);
+            if (state.hold.region.kind != PHYSD_REGION_PARTICLES) {
+                region_write(json, "region", &state.hold.region);
+            }
             json_uint(json, "particles", state.particles);
             json_point(json, "center", state.center);
             if (!pins) {
@@ -92,14 +99,6 @@ static void write_cage(JsonWriter *json, const BodySource *source) {
     json_hash(json, "digest", (uint64_t)cage.digest[0] << 32 | cage.digest[1]);
     json_bool(json, "cached", cached);
     json_end_object(json);
-}
-
-static void write_indices(JsonWriter *json, const char *key, const uint32_t *indices, uint32_t count) {
-    json_begin_array(json, key);
-    for (uint32_t i = 0; i < count; i++) {
-        json_uint(json, NULL, indices[i]);
-    }
-    json_end_array(json);
 }
 
 static void *allocate(JsonWriter *json, uint32_t count, size_t size) {
@@ -131,7 +130,7 @@ static void write_particles(JsonWriter *json, const BodyView *view) {
                                           : 0;
     json_begin_object(json, "particles");
     json_uint(json, "count", count);
-    write_indices(json, "indices", indices, count);
+    particles_write(json, "indices", (PhysdParticleList){indices, count});
     json_begin_array(json, "positions");
     for (uint32_t i = 0; i < count; i++) {
         particles[i] = physd_soft_particle(source->physics, source->id, indices[i]);
@@ -189,7 +188,9 @@ void soft_write_touching(JsonWriter *json, const char *key, const PhysdWorld *ph
     uint32_t count = physd_soft_touching(physics, id, other, NULL, 0);
     uint32_t *particles = allocate(json, count, sizeof *particles);
     if (particles) {
-        write_indices(json, key, particles, physd_soft_touching(physics, id, other, particles, count));
+        particles_write(
+            json, key,
+            (PhysdParticleList){particles, physd_soft_touching(physics, id, other, particles, count)});
     }
     free(particles);
 }
@@ -222,7 +223,7 @@ void soft_write_spot(JsonWriter *json, const char *key, const PhysdWorld *physic
     PhysdSoftSpot spot = physd_soft_spot(physics, id, point);
     json_begin_object(json, key);
     json_uint(json, "element", spot.element);
-    write_indices(json, "particles", spot.particles, spot.count);
+    particles_write(json, "particles", (PhysdParticleList){spot.particles, spot.count});
     json_begin_array(json, "weights");
     for (uint32_t i = 0; i < spot.count; i++) {
         json_float(json, NULL, spot.weights[i]);

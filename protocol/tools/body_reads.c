@@ -98,6 +98,11 @@ static bool read_body(Job *job) {
     if (arguments->particles.wanted && !soft_need(job->world->physics, id, "particles", job->fault)) {
         return false;
     }
+    PhysdError error;
+    if (arguments->particles.wanted &&
+        !physd_region_check(job->world->physics, id, &arguments->particles.region, &error)) {
+        return fault_set(job->fault, FAULT_INVALID, "particles", "%s", error.message);
+    }
     view.source.particles = arguments->particles.wanted ? &arguments->particles.region : NULL;
     view.source.first_collider = arguments->cursor;
     view.source.collider_limit = arguments->limit;

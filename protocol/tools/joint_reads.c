@@ -89,7 +89,7 @@ static bool read_joint(Job *job) {
         record_write_object(job->json, kind->axis_names[i], axis_fields, &view.state.axes[i]);
     }
     json_end_object(job->json);
-    joint_write(job->json, "definition", physics, id);
+    joint_write(job->json, "definition", physics, id, false);
     return true;
 }
 

@@ -1,4 +1,5 @@
 // sim_step, sim_control and step_cost.
+#include "physd/soft.h"
 #include "protocol/host/host_state.h"
 #include "protocol/soft/cost.h"
 #include "protocol/tools/tools.h"
@@ -198,6 +199,20 @@ void step_cost_write(JsonWriter *json, const World *world) {
     write_diagnostics(json, &last);
 }
 
+static void write_recent_soft(JsonWriter *json, const World *world) {
+    json_begin_array(json, "recent_soft_body_ms");
+    for (uint64_t i = world_oldest_cost(world); i < world->cost_count; i++) {
+        const PhysdStepCost *cost = &world->costs[i % WORLD_RECENT_STEPS];
+        json_double(json, NULL, milliseconds(cost->nanoseconds) * soft_cost_share(world->physics, cost));
+    }
+    json_end_array(json);
+    json_begin_array(json, "recent_soft_bodies_awake");
+    for (uint64_t i = world_oldest_cost(world); i < world->cost_count; i++) {
+        json_uint(json, NULL, world->costs[i % WORLD_RECENT_STEPS].soft_bodies);
+    }
+    json_end_array(json);
+}
+
 static bool read_step_cost(Job *job) {
     const World *world = job->world;
     step_cost_write(job->json, world);
@@ -207,6 +222,9 @@ static bool read_step_cost(Job *job) {
         json_double(job->json, NULL, milliseconds(world->costs[i % WORLD_RECENT_STEPS].nanoseconds));
     }
     json_end_array(job->json);
+    if (physd_world_soft_count(world->physics) > 0) {
+        write_recent_soft(job->json, world);
+    }
     return true;
 }
 
@@ -224,6 +242,9 @@ const Tool step_cost_tool = {
             {"isa", &type_string,
              .about = "The instruction set of the hot loops, which never changes a result"},
             {"recent", LIST_OF(&type_double), "Up to 64 ticks, oldest first", .unit = "ms"},
+            {"recent_soft_body_ms", LIST_OF(&type_double), "Of the same ticks", "ms",
+             .flags = FIELD_OPTIONAL},
+            {"recent_soft_bodies_awake", LIST_OF(&type_u32), "Likewise", .flags = FIELD_OPTIONAL},
             {0},
         },
     .setup = "[{\"tool\":\"sim_step\"}]",

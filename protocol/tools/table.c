@@ -2,6 +2,7 @@
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
 #include "protocol/scene/scene.h"
+#include "protocol/soft/form.h"
 #include "protocol/soft/region.h"
 #include "protocol/tools/ranking.h"
 #include "protocol/tools/tools.h"
@@ -67,6 +68,7 @@ const Type *const part_table[] = {
     &axis_type,
     &mover_type,
     &soft_type,
+    &soft_form_type,
     &region_type,
     &soft_settings_type,
     &action_type,

@@ -44,6 +44,9 @@ static void explain_support(Buffer *text, const Case *subject) {
         buffer_printf(text, ", deepest \"%s\" by %.2g m",
                       physd_body_name(subject->world->physics, still->deepest), fmax(still->penetration, 0));
     }
+    if (still->holds > 0) {
+        buffer_printf(text, "; pins and attachments that hold it: %u", still->holds);
+    }
     if (still->joints > 0) {
         buffer_printf(text, "; joints and movers that hold it: %u", still->joints);
         name_a_joint(text, subject->world->physics,
@@ -71,6 +74,9 @@ static void explain(Buffer *text, const Case *subject) {
     const PhysdStillness *still = &subject->still;
     if (still->reason == PHYSD_STILL_MOVING) {
         buffer_printf(text, "it is moving at %.3g m/s and turning at %.3g rad/s", still->speed, still->spin);
+        if (subject->def.soft) {
+            buffer_printf(text, "; its fastest particle moves at %.3g m/s", still->particle_speed);
+        }
         return;
     }
     buffer_append_text(text, sentences[still->reason]);

@@ -62,6 +62,7 @@ static const Field state_fields[] = {
     {"settings", &type_object, .about = "As in a scene"},
     {"bodies", OBJECT_OF(body_count_fields), .about = "Counts"},
     {"soft_bodies", &type_u32, .about = "How many of the dynamic bodies are soft"},
+    {"soft_particles", &type_u64, .about = "Of all of those"},
     {"colliders", &type_u64, .about = "Of all bodies"},
     {"contacts", OBJECT_OF(contact_count_fields), .about = "Counts, as of the last tick"},
     {"joints", OBJECT_OF(joint_count_fields), .about = "Counts"},
@@ -83,6 +84,7 @@ static bool read_state(Job *job) {
     settings_write(json, "settings", world->physics);
     record_write_object(json, "bodies", body_count_fields, &counts);
     json_uint(json, "soft_bodies", physd_world_soft_count(world->physics));
+    json_uint(json, "soft_particles", physd_world_particle_count(world->physics));
     json_uint(json, "colliders", counts.colliders);
     record_write_object(json, "contacts", contact_count_fields, &counts);
     PhysdJointCounts joints = physd_world_joint_counts(world->physics);

@@ -64,12 +64,21 @@ typedef struct PhysdJointAxis {
     int32_t turns; // whole turns to add to the angle that the poses show
 } PhysdJointAxis;
 
+// Some of a soft body's particles, by number, in rising order.
+typedef struct PhysdParticleList {
+    const uint32_t *indices;
+    uint32_t count;
+} PhysdParticleList;
+
 typedef struct PhysdJointDef {
     const char *name; // unique among joints; NULL has one generated
     PhysdJointType type;
     PhysdBodyId a, b;              // b all zero is the world
     PhysdPoint anchor_a, anchor_b; // local to each body
     PhysdQuat rotation_a, rotation_b;
+    // Where a and b are soft, the particles that each end holds, or none for the whole body. Such an end's
+    // anchor is measured from their centre, and turns as they do. A list that is read lasts until a change.
+    PhysdParticleList regions[2];
     float length; // m
     float ratio;
     PhysdJointAxis axes[PHYSD_MAX_JOINT_AXES];

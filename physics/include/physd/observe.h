@@ -27,6 +27,8 @@ typedef struct PhysdStillness {
     PhysdVec3 acceleration; // from gravity and pushes, before locks
     uint32_t contacts;      // bodies that touch it
     uint32_t joints;        // joints and movers that hold it
+    uint32_t holds;         // pins and attachments that hold it, be it soft or rigid
+    float particle_speed;   // of a soft one's fastest particle, m/s
     PhysdBodyId deepest;    // the body it presses furthest into, or none
     float penetration;      // into that body, m
 } PhysdStillness;

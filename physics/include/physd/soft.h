@@ -5,6 +5,7 @@
 #define PHYSD_SOFT_H
 
 #include "physd/body.h"
+#include "physd/joint.h"
 
 #define PHYSD_MIN_SOFT_RESOLUTION 2
 #define PHYSD_MAX_SOFT_RESOLUTION 24
@@ -32,7 +33,9 @@ typedef enum PhysdSoftSolver { PHYSD_SOFT_CONSTRAINTS, PHYSD_SOFT_FEM } PhysdSof
 
 typedef enum PhysdSoftSurface { PHYSD_SOFT_CAGE, PHYSD_SOFT_SURFACE } PhysdSoftSurface;
 
-// Every field takes four bytes, so that it has no padding.
+struct PhysdSoftForm;
+
+// Every field but the last takes four bytes, so that there is no padding between them.
 typedef struct PhysdSoftDef {
     // Changing one of these builds the body anew where it stands, and ties its holds again.
     PhysdSoftShape shape;
@@ -59,6 +62,8 @@ typedef struct PhysdSoftDef {
     uint32_t max_tears_per_step;
     uint32_t min_piece;                     // elements
     uint32_t preserve_volume, self_contact; // 0 or 1
+
+    const struct PhysdSoftForm *form; // built in place of the shape: see physd/soft_form.h. It reads as NULL
 } PhysdSoftDef;
 
 // A 1 m jelly box.
@@ -66,18 +71,27 @@ PhysdSoftDef physd_soft_default(void);
 
 bool physd_body_is_soft(const PhysdWorld *world, PhysdBodyId id);
 uint32_t physd_world_soft_count(const PhysdWorld *world);
+uint64_t physd_world_particle_count(const PhysdWorld *world);
 
-typedef enum PhysdRegionKind { PHYSD_REGION_ALL, PHYSD_REGION_BOX, PHYSD_REGION_NEAREST } PhysdRegionKind;
+typedef enum PhysdRegionKind {
+    PHYSD_REGION_ALL,
+    PHYSD_REGION_BOX,
+    PHYSD_REGION_NEAREST,
+    PHYSD_REGION_PARTICLES
+} PhysdRegionKind;
 
 // Some of a body's particles, by where they stand now. A box takes those whose skin reaches into it.
 typedef struct PhysdRegion {
     PhysdRegionKind kind;
-    bool in_world;       // false: in the body's unit box, -0.5 to 0.5 along each of its axes
-    PhysdPoint min, max; // PHYSD_REGION_BOX
-    PhysdPoint point;    // PHYSD_REGION_NEAREST
+    bool in_world;               // false: in the body's unit box, -0.5 to 0.5 along each of its axes
+    PhysdPoint min, max;         // PHYSD_REGION_BOX
+    PhysdPoint point;            // PHYSD_REGION_NEAREST
+    PhysdParticleList particles; // PHYSD_REGION_PARTICLES
 } PhysdRegion;
 
-bool physd_region_check(const PhysdRegion *region, PhysdError *error);
+// That the body is soft, and that the region is one that it could have. It may still select nothing.
+bool physd_region_check(const PhysdWorld *world, PhysdBodyId id, const PhysdRegion *region,
+                        PhysdError *error);
 
 // Here and below, a reading function needs a live soft body, and a list is written up to `capacity` while
 // its whole length is returned. Particles come in the order of their numbers.
@@ -100,13 +114,18 @@ PhysdParticle physd_soft_particle(const PhysdWorld *world, PhysdBodyId id, uint3
 typedef struct PhysdSoftState {
     uint32_t particle_count, cell_count, edge_count, face_count;
     uint32_t pinned_particles, attached_particles, hold_count;
+    uint32_t joint_regions; // ends of joints that hold part of it
     uint32_t inverted_cells;
+    uint32_t loaded_edges; // past half of what tears them
+    float max_load;        // of any edge, as a share of what tears it
+    float max_strain;      // the most that an edge is stretched or squeezed, as a share of its length
     float particle_radius;
     float volume, rest_volume, volume_ratio; // 0, 0 and 1 for an open surface
     float plastic, plastic_mean;             // m: the deepest dent that stayed, and the mean
     float max_speed;                         // of any particle
     PhysdPoint bounds_min, bounds_max;       // skin included
     uint32_t contacts, substeps;             // of the last tick that moved it
+    uint64_t work;                           // its part of that tick's PhysdStepCost.soft_work
 } PhysdSoftState;
 
 PhysdSoftState physd_soft_state(const PhysdWorld *world, PhysdBodyId id);
@@ -119,6 +138,10 @@ typedef struct PhysdSoftHold {
     PhysdBodyId body; // an attachment's rigid body; all zero for a pin
     bool has_target;  // a pin's centre is carried to `target` over the next tick, and kept there
     PhysdPoint target;
+    // Of an attachment: for each particle of the region, its point in the rigid body's frame. With none, each
+    // is tied where it stands. They read as none.
+    const PhysdVec3 *anchors;
+    uint32_t anchor_count;
 } PhysdSoftHold;
 
 typedef struct PhysdSoftHoldState {
@@ -139,7 +162,13 @@ bool physd_soft_release(PhysdWorld *world, PhysdBodyId id, uint32_t hold, PhysdE
 bool physd_soft_aim(PhysdWorld *world, PhysdBodyId id, uint32_t hold, const PhysdPoint *target,
                     PhysdError *error);
 
+// A region that was a list of particles reads with none listed.
 PhysdSoftHoldState physd_soft_hold_state(const PhysdWorld *world, PhysdBodyId id, uint32_t hold);
+
+// Fills both arrays, which have room for the hold's particles. Returns how far the furthest of an
+// attachment's is from its anchor, m.
+float physd_soft_hold_ties(const PhysdWorld *world, PhysdBodyId id, uint32_t hold, uint32_t *particles,
+                           PhysdVec3 *anchors);
 
 // A push on part of a body. physd_body_push shares one over the whole, or with `at_point` acts as this does.
 typedef struct PhysdSoftPush {

@@ -43,8 +43,8 @@ typedef struct PhysdSoftSpot {
 // The place nearest a point, such as that of a hit.
 PhysdSoftSpot physd_soft_spot(const PhysdWorld *world, PhysdBodyId id, PhysdPoint point);
 
-// A region that selects a hold's particles on the body as it was built, wherever they stand now.
-PhysdRegion physd_soft_hold_region(const PhysdWorld *world, PhysdBodyId id, uint32_t hold);
+// The smallest box or point that takes in these particles on the body as it was built.
+PhysdRegion physd_soft_region_around(const PhysdWorld *world, PhysdBodyId id, PhysdParticleList particles);
 
 // The plane through `point` with this `normal`; or, as a blade, only the triangle with these `corners`.
 typedef struct PhysdSoftCut {

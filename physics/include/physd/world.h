@@ -117,6 +117,8 @@ typedef struct PhysdStepCost {
     uint64_t nanoseconds;
     uint64_t stage_nanoseconds[PHYSD_STAGE_COUNT];
     uint32_t awake_bodies, free_bodies, islands, contacts, pairs_collided;
+    uint32_t soft_bodies;                   // of those awake
+    uint64_t soft_work;                     // their elements and contacts, times their substeps
     uint32_t tier_bodies[PHYSD_TIER_COUNT]; // tier t has substeps << t substeps
 } PhysdStepCost;
 

@@ -35,7 +35,7 @@ Test(soft_tearing, pieces_keep_mass_velocity_and_pins) {
     cr_expect_str_eq(string(event, "kind"), "cut");
     cr_expect_str_eq(string(event, "b"), "s.1");
     call("scene_save", "{'path':'plain.json'}");
-    cr_expect_eq(number(call("scene_load", "{'path':'plain.json'}"), "bodies"), 1);
+    cr_expect_eq(number(call("scene_load", "{'path':'plain.json'}"), "bodies"), 2);
 }
 
 Test(soft_tearing, a_piece_keeps_its_dent) {
