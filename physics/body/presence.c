@@ -3,6 +3,7 @@
 #include "physics/body/inertia.h"
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
+#include "physics/vehicle/vehicles.h"
 #include "physics/world/hash.h"
 
 Body body_record(const PhysdBodyDef *def, uint32_t compound, const Body *like) {
@@ -106,6 +107,7 @@ void body_place(PhysdWorld *world, uint32_t body, const PhysdBodyDef *def) {
     Motion *motion = world_body_motion(world, body);
     motion->now.pose = pose;
     motion_derive(motion, world_body(world, body), world_body_compound(world, body));
+    vehicle_widen(world, body);
     motion->now.velocity = motion_unlocked(motion, def->velocity, LOCK_TRANSLATION_SHIFT);
     motion->now.angular_velocity = motion_unlocked(motion, def->angular_velocity, LOCK_ROTATION_SHIFT);
 }

@@ -7,6 +7,7 @@
 #include "physics/explain/nearness.h"
 #include "physics/joints/movers.h"
 #include "physics/soft/softs.h"
+#include "physics/vehicle/vehicles.h"
 
 // A surface supports a body if its normal opposes the acceleration by more than this cosine.
 #define SUPPORT_COSINE 0.05f
@@ -87,7 +88,8 @@ static PhysdStillReason dynamic_reason(const PhysdWorld *world, const Motion *mo
     if (motion_is_asleep(motion)) {
         return PHYSD_STILL_ASLEEP;
     }
-    if (stillness->contacts == 0 && stillness->joints == 0 && stillness->holds == 0) {
+    if (stillness->contacts == 0 && stillness->joints == 0 && stillness->holds == 0 &&
+        vehicle_wheels_on_ground(world, motion->body) == 0) {
         return PHYSD_STILL_ABOUT_TO_MOVE;
     }
     return motion->simulated ? PHYSD_STILL_RESTING : PHYSD_STILL_OUTSIDE_ISLAND;

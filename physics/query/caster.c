@@ -104,6 +104,11 @@ void caster_run(Caster *caster) {
     }
 }
 
+void caster_run_body(Caster *caster, uint32_t body) {
+    bool full = caster->count == caster->capacity;
+    body_visit(caster, body, full ? caster->hits[caster->count - 1].distance : caster->path.reach);
+}
+
 typedef struct Batch {
     Caster *caster;
     const TreeCast *paths;

@@ -28,6 +28,12 @@ struct Caster {
 // Gathers the nearest hits.
 void caster_run(Caster *caster);
 
+// Adds the hits on one body to those that it has.
+void caster_run_body(Caster *caster, uint32_t body);
+
+// The test of a ray.
+CasterTest caster_test_ray;
+
 // Gathers the first hit of each path, in place of the caster's own path and list. `hits` start as misses.
 void caster_run_batch(Caster *caster, TreeCast *paths, uint32_t count, PhysdHit *hits);
 

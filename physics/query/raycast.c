@@ -8,7 +8,7 @@
 // Few enough to stay in the first cache, with their hits.
 #define PATHS_AT_ONCE 128
 
-static bool ray_test(const Caster *caster, const Piece *piece, double reach, PhysdHit *hit) {
+bool caster_test_ray(const Caster *caster, const Piece *piece, double reach, PhysdHit *hit) {
     if (world_body(caster->world, caster->body.index)->soft) {
         return soft_skin_cast(caster, NULL, reach, hit);
     }
@@ -44,7 +44,8 @@ static void ray_path(const PhysdRay *ray, TreeCast *path) {
 
 uint32_t physd_raycast(const PhysdWorld *world, const PhysdRay *ray, const PhysdFilter *filter,
                        PhysdHit *hits, uint32_t capacity) {
-    Caster caster = {.world = world, .filter = filter, .test = ray_test, .hits = hits, .capacity = capacity};
+    Caster caster = {
+        .world = world, .filter = filter, .test = caster_test_ray, .hits = hits, .capacity = capacity};
     ray_path(ray, &caster.path);
     caster_run(&caster);
     return caster.count;
@@ -52,7 +53,7 @@ uint32_t physd_raycast(const PhysdWorld *world, const PhysdRay *ray, const Physd
 
 uint32_t physd_raycast_batch(const PhysdWorld *world, const PhysdRay *rays, uint32_t count,
                              const PhysdFilter *filter, PhysdHit *hits) {
-    Caster caster = {.world = world, .filter = filter, .test = ray_test};
+    Caster caster = {.world = world, .filter = filter, .test = caster_test_ray};
     TreeCast paths[PATHS_AT_ONCE];
     uint32_t hit_count = 0;
     for (uint32_t first = 0, size; first < count; first += size) {

@@ -3,6 +3,7 @@
 
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
+#include "physics/vehicle/vehicles.h"
 
 // A body is not at rest while any particle moves faster than this, in m/s.
 #define PARTICLE_REST_SPEED 0.1f
@@ -182,7 +183,8 @@ void softs_group(PhysdWorld *world) {
         run->first = total;
         run->origin = world_body_pose(world, run->body)->position;
         run->rotation = world_body_pose(world, run->body)->rotation;
-        run->jointed = body->first_joint != NONE || body->first_mover != NONE;
+        run->jointed =
+            body->first_joint != NONE || body->first_mover != NONE || vehicles_stand_on(world, run->body);
         total += run_soft(world, run)->particles.count + 1;
     }
     array_resize(world, scratch->particles, total);

@@ -19,7 +19,7 @@ static float frontal_area(const Motion *motion, const Compound *compound, Vec3 a
         return (float)PI * compound->pieces[0].shape.radius * compound->pieces[0].shape.radius;
     }
     Vec3 along = vec3_abs(quat_unrotate(motion->now.pose.rotation, vec3_normalize_or(air, vec3_splat(0.0f))));
-    Vec3 half = motion->local_half;
+    Vec3 half = bounds_half(compound->bounds);
     return 4.0f * vec3_dot(along, vec3(half.y * half.z, half.z * half.x, half.x * half.y));
 }
 

@@ -2,6 +2,7 @@
 #include "physics/joints/movers.h"
 #include "physics/soft/softs.h"
 #include "physics/solver/solver.h"
+#include "physics/vehicle/vehicles.h"
 
 // Above this speed, in m/s, a body counts as flying about rather than as part of a structure.
 #define FAST_SPEED 1.0f
@@ -96,12 +97,15 @@ void islands_build(PhysdWorld *world) {
     list_members(world);
     joints_link(world);
     softs_link(world);
+    WheelLinks wheels = vehicles_link(world);
+    join_links(scratch->members.items, wheels.items, wheels.count);
     join_links(scratch->members.items, scratch->soft.links.items, scratch->soft.links.count);
     join_links(scratch->members.items, scratch->contact_links.items, scratch->contact_links.count);
     join_links(scratch->members.items, scratch->joint_links.items, scratch->joint_links.count);
     number_islands(world);
     weigh_links(scratch, scratch->contact_links.items, scratch->contact_links.count);
     weigh_links(scratch, scratch->joint_links.items, scratch->joint_links.count);
+    weigh_links(scratch, wheels.items, wheels.count);
     joints_mark_islands(world);
     drives_mark_islands(world);
     weigh_links(scratch, scratch->soft.links.items, scratch->soft.links.count);

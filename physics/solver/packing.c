@@ -6,6 +6,7 @@
 #include "physics/soft/softs.h"
 #include "physics/solver/slender.h"
 #include "physics/solver/solver.h"
+#include "physics/vehicle/vehicles.h"
 
 static uint32_t add_slot(PhysdWorld *world) {
     *array_push(world, world->scratch.solver_bodies) = (SolverBody){.turn = QUAT_IDENTITY};
@@ -141,6 +142,7 @@ static void group_solve(PhysdWorld *world, const Group *group) {
     joints_plan(world, group);
     softs_load(world, group, &substeps);
     drives_plan(world, group);
+    vehicles_load(world, group, &substeps);
     while (scratch->solver_bodies.count % isa_lane_count(world->runtime.isa) != 0) {
         add_slot(world);
     }

@@ -4,6 +4,7 @@
 #include "physics/soft/softs.h"
 #include "physics/solver/contact_passes.h"
 #include "physics/solver/slender.h"
+#include "physics/vehicle/vehicles.h"
 
 // A contact's spring rings once in this many substeps, and is damped far past critical. Any stiffer than
 // about 5.5, and two passes a substep cannot keep up with it: loaded stacks then sway more and more.
@@ -67,6 +68,7 @@ static void accelerate(const Lanes *lanes, PhysdWorld *world, uint32_t substep) 
         return;
     }
     slenders_enter(world);
+    vehicles_pass(world, lanes->substeps, WHEELS_WARM_START);
     for (size_t i = 0; i < lanes->contact_count; i++) {
         contact_warm_start(&lanes->contacts[i], &lanes->plans[i], lanes->slots);
     }
@@ -130,6 +132,7 @@ void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint3
         softs_press(world, substeps, substep);
         join(world, substeps, JOINTS_PRESS);
         slenders_enter(world);
+        vehicles_pass(world, substeps, WHEELS_PRESS);
         press(&lanes);
         slenders_leave(world);
         slenders_foresee(world, substeps->seconds);
@@ -137,11 +140,13 @@ void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint3
         softs_move(world, substeps);
         join(world, substeps, JOINTS_RELAX);
         slenders_enter(world);
+        vehicles_pass(world, substeps, WHEELS_RELAX);
         relax(&lanes);
         slenders_leave(world);
     }
     join(world, substeps, JOINTS_STORE);
     slenders_enter(world);
+    vehicles_pass(world, substeps, WHEELS_STORE);
     bounce_and_store(&lanes, world, pushed);
     slenders_leave(world);
     softs_store(world, substeps);

@@ -1,8 +1,9 @@
 // Every kind of part.
+#include "physics/vehicle/vehicles.h"
 #include "physics/world/parts.h"
 
 const PartClass *const part_classes[PART_KIND_COUNT] = {
-    [PART_VEHICLE] = NULL,
+    [PART_VEHICLE] = &vehicle_class,
 
     [PART_CHARACTER] = NULL,
 

@@ -7,6 +7,7 @@
 #include "physics/soft/softs.h"
 #include "physics/soft/tear.h"
 #include "physics/solver/solver.h"
+#include "physics/vehicle/vehicles.h"
 
 // Gives the time since the last call to a stage.
 static void charge(PhysdWorld *world, uint64_t *last, PhysdStage stage) {
@@ -36,6 +37,7 @@ static bool detect(PhysdWorld *world, uint64_t *time, PhysdError *error) {
         return false;
     }
     charge(world, time, PHYSD_STAGE_BROAD_PHASE);
+    vehicles_sense(world);
     pairs_collide(world);
     contacts_mend_seams(world);
     charge(world, time, PHYSD_STAGE_NARROW_PHASE);
@@ -49,6 +51,7 @@ static void resolve(PhysdWorld *world, uint64_t *time) {
     contacts_color(world);
     groups_build(world);
     softs_group(world);
+    vehicles_group(world);
     charge(world, time, PHYSD_STAGE_ISLANDS);
     groups_solve(world);
     charge(world, time, PHYSD_STAGE_SOLVER);
@@ -60,6 +63,7 @@ static void resolve(PhysdWorld *world, uint64_t *time) {
 }
 
 static void react(PhysdWorld *world, uint64_t *time) {
+    vehicles_react(world);
     targets_reach(world);
     pairs_report(world);
     islands_sleep(world);

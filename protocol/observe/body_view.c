@@ -5,6 +5,7 @@
 #include "protocol/joints/mover.h"
 #include "protocol/scene/body.h"
 #include "protocol/soft/view.h"
+#include "protocol/vehicle/vehicle.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -128,6 +129,7 @@ const Field body_view_fields[] = {
     {"joints", &joints_type, "The names of the first 32; joint_list has all", SOURCE},
     {"collider_count", &type_u32, "How many colliders it has", DEF(collider_count)},
     {"colliders", &colliders_type, "The first 32, unless `limit` and `cursor` choose others", SOURCE},
+    {"vehicle", &vehicle_view_type, "Of a vehicle", SOURCE, .flags = FIELD_OPTIONAL},
     {"soft", &soft_view_type, "Of a soft body", SOURCE, .flags = FIELD_OPTIONAL},
     {"diagnostics", &diagnostics_type, "Solver internals, which may change between releases", SOURCE},
     {0},

@@ -1,10 +1,11 @@
 // The table of a body's parts.
 #include "protocol/scene/parts.h"
+#include "protocol/vehicle/vehicle.h"
 
 #define SPEC(slot) AT(BodyParts, specs[slot])
 
 static const Field part_fields[] = {
-    // SLOT_VEHICLE
+    {"vehicle", &vehicle_pointer_type, "Puts it on wheels", SPEC(SLOT_VEHICLE)},
 
     // SLOT_CHARACTER
 
@@ -19,7 +20,7 @@ static const Field part_fields[] = {
 const Type body_parts_type = {RECORD(BodyParts, part_fields)};
 
 static const PartFormat *const formats[SLOT_COUNT] = {
-    [SLOT_VEHICLE] = NULL,
+    [SLOT_VEHICLE] = &vehicle_format,
 
     [SLOT_CHARACTER] = NULL,
 

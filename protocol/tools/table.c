@@ -7,6 +7,7 @@
 #include "protocol/tools/ranking.h"
 #include "protocol/tools/tools.h"
 #include "protocol/tools/vary.h"
+#include "protocol/vehicle/vehicle.h"
 
 // clang-format off
 const Tool *const tool_table[] = {
@@ -67,6 +68,8 @@ const Type *const part_table[] = {
     &joint_type,
     &axis_type,
     &mover_type,
+    &vehicle_type,
+    &wheel_type,
     &soft_type,
     &soft_form_type,
     &region_type,

@@ -2,6 +2,7 @@
 #include "protocol/joints/joint.h"
 #include "protocol/tools/fix.h"
 #include "protocol/tools/tools.h"
+#include "protocol/vehicle/vehicle.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -90,6 +91,8 @@ static void explain(Buffer *text, const Case *subject) {
     }
     if (still->reason >= PHYSD_STILL_ASLEEP && still->reason <= PHYSD_STILL_RESTING) {
         explain_support(text, subject);
+        vehicle_explain(text, subject->world->physics,
+                        physd_body_find(subject->world->physics, subject->def.name));
     }
 }
 
@@ -111,6 +114,10 @@ static void write_unlock(JsonWriter *json, const Case *subject) {
 static void write_fix(JsonWriter *json, const Case *subject) {
     const World *world = subject->world;
     const char *body = subject->def.name;
+    bool held = subject->still.reason == PHYSD_STILL_ASLEEP || subject->still.reason == PHYSD_STILL_RESTING;
+    if (held && vehicle_write_fix(json, world, physd_body_find(world->physics, body))) {
+        return;
+    }
     switch (subject->still.reason) {
     case PHYSD_STILL_NO_BODY:
     case PHYSD_STILL_STATIC:
