@@ -142,5 +142,6 @@ lint/%.c: FORCE
 	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) $(LINT_FLAGS) -fno-caret-diagnostics
 
 include tools/bench/bench.mk
+include tools/import/import.mk
 include tests/fuzz/fuzz.mk
 include tests/golden/golden.mk

@@ -22,6 +22,8 @@ static const Command commands[] = {
     {"call", command_call, "Make one call to a running daemon and print the result"},
     {"record", command_record, "Run a scene and write a recording of it"},
     {"replay", command_replay, "Check recordings, and scenes that carry `expect`"},
+    {"import", command_import, "Turn a URDF robot or a mesh file into a scene"},
+    {"schema", command_schema, "Print the JSON Schema of a scene file"},
     {"bench", command_bench, "Time the benchmark scenes"},
 };
 

@@ -55,10 +55,12 @@ const Fault *call_fault(const Call *call) {
     return &call->fault;
 }
 
-// Counts values down from `*allowance`. Decomposing a mesh is slow however short its description.
+// Counts values down from `*allowance`. Importing or decomposing a mesh is slow however short its
+// description.
 static bool is_slow_to_read(const cJSON *value, int *allowance) {
     for (const cJSON *item = value ? value->child : NULL; item; item = item->next) {
-        bool geometry = cJSON_IsString(item) && item->string && name_equals("decompose", item->valuestring);
+        bool geometry = cJSON_IsString(item) && item->string &&
+                        (name_equals("decompose", item->valuestring) || name_equals("path", item->string));
         if (--*allowance < 0 || geometry || is_slow_to_read(item, allowance)) {
             return true;
         }

@@ -2,6 +2,7 @@
 #include "protocol/host/host_state.h"
 
 #include "protocol/base/names.h"
+#include "protocol/import/importer.h"
 #include "protocol/scene/scene.h"
 #include "protocol/stream/stream.h"
 #include "protocol/world/world.h"
@@ -21,6 +22,8 @@ HostConfig host_config_default(void) {
                          .history_bytes = 256 * mebibyte,
                          .total_bytes = 8192 * mebibyte,
                          .file_bytes = 512 * mebibyte,
+                         .import_bytes = IMPORT_DEFAULT_BYTES,
+                         .import_seconds = IMPORT_DEFAULT_SECONDS,
                          .worlds = 64,
                          .snapshots = 256,
                          .streams = 1024,
@@ -30,7 +33,10 @@ HostConfig host_config_default(void) {
 
 static bool open_root(Host *host, Fault *fault) {
     const char *root = host->config.root ? host->config.root : ".";
-    host->files = (Files){.root = realpath(root, NULL), .max_bytes = host->config.limits.file_bytes};
+    host->files = (Files){.root = realpath(root, NULL),
+                          .max_bytes = host->config.limits.file_bytes,
+                          .import_seconds = host->config.limits.import_seconds,
+                          .import_bytes = host->config.limits.import_bytes};
     host->config.root = host->files.root;
     struct stat status;
     bool found = host->files.root && stat(host->files.root, &status) == 0;
@@ -183,7 +189,9 @@ bool host_load_scene(Host *host, const char *world_name, const char *path_or_nam
     }
     Arena arena = {0};
     Reader reader = host_reader(host, &arena, fault);
-    reader.files = &(Files){.max_bytes = host->files.max_bytes};
+    Files anywhere = host->files;
+    anywhere.root = NULL;
+    reader.files = &anywhere;
     PhysdRuntime runtime = host_runtime(host, world_memory_budget(world));
     Scene scene;
     WorldImage image;

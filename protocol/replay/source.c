@@ -35,8 +35,8 @@ static ReplayStatus replay_scene(Replay *replay, const char *name, const Buffer 
     Reader reader = host_reader(replay->host, &arena, &replay->fault);
     reader.files = replay->files;
     Scene scene;
-    bool valid = text ? scene_read_text(&reader, text->data, text->size, &scene)
-                      : scene_read_builtin(&reader, name, &scene);
+    bool valid =
+        text ? scene_read_contents(&reader, name, text, &scene) : scene_read_builtin(&reader, name, &scene);
     ReplayStatus status = valid ? replay_expectations(replay, &scene) : REPLAY_ERROR;
     arena_free(&arena);
     return status;

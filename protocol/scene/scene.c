@@ -47,8 +47,11 @@ static const Type exact_type = {RECORD(ExactSection, exact_fields)};
 
 static const Field scene_fields[] = {
     {"physd", &format_type, "The format's version: 1", AT(Scene, format)},
+    {"$schema", &type_string, "For editors: where the output of `physd schema` is", AT(Scene, schema)},
     {"description", &type_string, "For people; kept by scene_save", AT(Scene, description)},
     {"settings", &settings_type, "Gravity, tick rate and the like", AT(Scene, settings)},
+    {"robots", LIST_OF(&robot_type), "URDF files, added before the bodies", AT(Scene, robots),
+     .max = SCENE_MAX_ROBOTS},
     {"bodies", &new_bodies_type, "In the order in which they are added", AT(Scene, bodies),
      .max = PHYSD_MAX_BODIES},
     {"joints", &new_joints_type, "Between those bodies, as they stand here", AT(Scene, joints),
@@ -90,12 +93,39 @@ bool scene_read_text(Reader *reader, const char *text, size_t size, Scene *scene
     return schema_read(reader, &scene_type, tree, scene);
 }
 
+bool scene_names_robot(const char *path) {
+    return files_named_as(path, ".urdf") || files_named_as(path, ".xacro") || files_named_as(path, ".xml");
+}
+
+bool scene_read_robot(Reader *reader, const char *path, const RobotOptions *options, Scene *scene) {
+    Robot *robot = schema_alloc(reader, 1, sizeof *robot);
+    if (!robot) {
+        return false;
+    }
+    *robot = (Robot){.path = path, .options = *options};
+    record_init(&scene_type, scene);
+    scene->robots = (List){robot, 1};
+    return robot_import(reader, robot);
+}
+
+bool scene_read_contents(Reader *reader, const char *path, const Buffer *text, Scene *scene) {
+    if (scene_names_robot(path)) {
+        RobotOptions options;
+        record_init(&robot_options_type, &options);
+        return scene_read_robot(reader, path, &options, scene);
+    }
+    Reader inside = *reader;
+    inside.origin = path;
+    return scene_read_text(&inside, text->data, text->size, scene);
+}
+
 bool scene_read_file(Reader *reader, const char *path, Scene *scene) {
     Buffer text = {0};
-    bool found = files_read(reader->files, path, &text, reader->fault);
-    bool valid = found && scene_read_text(reader, text.data, text.size, scene);
+    bool parsed_here = !scene_names_robot(path);
+    bool found = !parsed_here || files_read(reader->files, path, &text, reader->fault);
+    bool valid = found && scene_read_contents(reader, path, &text, scene);
     buffer_free(&text);
-    return valid || (found && fault_append(reader->fault, " (in \"%.200s\")", path));
+    return valid || (found && parsed_here && fault_append(reader->fault, " (in \"%.200s\")", path));
 }
 
 bool scene_read_builtin(Reader *reader, const char *name, Scene *scene) {
@@ -138,6 +168,11 @@ static bool put_back_to_sleep(const NewBodies *bodies, const PhysdBodyId *ids, P
 }
 
 static bool add_contents(const Scene *scene, PhysdWorld *physics, Fault *fault) {
+    for (uint32_t i = 0; i < scene->robots.count; i++) {
+        if (!robot_add((const Robot *)scene->robots.items + i, physics, fault)) {
+            return is_given(scene, &scene->robots) && fault_in_item(fault, "robots", i);
+        }
+    }
     PhysdBodyId *ids = calloc((size_t)scene->bodies.count + 1, sizeof *ids);
     if (!ids) {
         return fault_no_memory(fault);
@@ -238,7 +273,10 @@ void scene_write_warnings(JsonWriter *json, const char *key, const Scene *scene,
             scene->exact.revision, PHYSD_SOLVER_REVISION);
     }
     warn_of_massless_bodies(json, physics);
-    joints_write_warnings(json, physics, NULL, scene->joints.count);
+    for (uint32_t i = 0; i < scene->robots.count; i++) {
+        robot_write_warnings(json, (const Robot *)scene->robots.items + i);
+    }
+    joints_write_warnings(json, physics, NULL, physd_world_joint_counts(physics).joints);
     geometry_write_warnings(json, scene->bodies.defs, scene->bodies.count);
     for (uint32_t i = 0; i < scene->expect.list.count; i++) {
         Fault fault;

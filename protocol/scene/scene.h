@@ -2,11 +2,11 @@
 #ifndef PROTOCOL_SCENE_SCENE_H
 #define PROTOCOL_SCENE_SCENE_H
 
-#include "protocol/scene/body.h"
+#include "protocol/import/robot.h"
 #include "protocol/scene/settings.h"
 #include "protocol/world/image.h"
 
-enum { SCENE_FORMAT = 1 };
+enum { SCENE_FORMAT = 1, SCENE_MAX_ROBOTS = 1024 };
 
 // What lets a saved world continue bit for bit.
 typedef struct ExactSection {
@@ -19,7 +19,8 @@ typedef struct ExactSection {
 typedef struct Scene {
     Given given;
     uint32_t format;
-    const char *description;
+    const char *schema, *description;
+    List robots; // of Robot
     NewBodies bodies;
     List joints; // of JointDraft
     struct SceneExpectations {
@@ -35,7 +36,12 @@ extern const Type scene_type;
 // The scene lasts as long as the reader's arena. None of these touches a live world.
 bool scene_read_text(Reader *reader, const char *text, size_t size, Scene *scene);
 bool scene_read_file(Reader *reader, const char *path, Scene *scene);
+bool scene_read_contents(Reader *reader, const char *path, const Buffer *text, Scene *scene);
 bool scene_read_builtin(Reader *reader, const char *name, Scene *scene);
+
+// A URDF file, known by its name, is a scene of one robot. scene_read_file gives it the default options.
+bool scene_names_robot(const char *path);
+bool scene_read_robot(Reader *reader, const char *path, const RobotOptions *options, Scene *scene);
 
 // For the command line: the file if there is one, or else the built-in scene.
 bool scene_source_is_file(const char *path_or_name);

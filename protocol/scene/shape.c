@@ -12,7 +12,7 @@ static const char *const kind_names[] = {"box",          "sphere", "capsule", "c
 static const Type kind_type = {CHOICE(kind_names)};
 
 static const char *const fit_names[] = {"hull", "exact", "decompose", NULL};
-static const Type fit_type = {CHOICE(fit_names)};
+const Type fit_type = {CHOICE(fit_names)};
 
 enum {
     ROW_SHAPE,
@@ -51,7 +51,8 @@ static const Field shape_fields[] = {
     [ROW_COLS] = {"cols", &type_u32, "Heightfield: samples along X", MEMBER(cols)},
     [ROW_HEIGHTS] = {"heights", &heights_type, "Heightfield: row by row, from the lowest X and Z", "m",
                      MEMBER(heights)},
-    [ROW_COUNT] = {0},
+    [ROW_COUNT] = {"file", &mesh_file_type, AT(ShapeSpec, file), .flags = FIELD_INLINE},
+    {0},
 };
 
 // Sets of rows.
@@ -137,11 +138,24 @@ static PhysdGeometry *geometry_build(const ShapeSpec *spec, Fault *fault) {
     return held ? geometry : NULL;
 }
 
+static bool read_file(Reader *reader, ShapeSpec *spec) {
+    if (spec->file.path && is_given(spec, &spec->kind) && spec->kind != PHYSD_MESH) {
+        return fault_set(reader->fault, FAULT_INVALID, "path", "is for the shape \"mesh\", and this is a %s",
+                         kind_names[spec->kind]);
+    }
+    mark_given(spec, &spec->vertices);
+    mark_given(spec, &spec->triangles);
+    return mesh_file_resolve(reader, &spec->file, &spec->vertices, &spec->triangles);
+}
+
 // Reading can run on any thread, so geometry is built now whenever its fields are all there.
 static bool finish_shape(Reader *reader, void *record) {
     ShapeSpec *spec = record;
     spec->arena = reader->arena;
     spec->library = reader->geometry;
+    if (is_given(spec, &spec->file) && !read_file(reader, spec)) {
+        return false;
+    }
     unsigned given = given_rows(spec);
     if (!is_given(spec, &spec->kind)) {
         spec->kind = given & HULL ? PHYSD_HULL : given & MESH ? PHYSD_MESH : PHYSD_HEIGHTFIELD;

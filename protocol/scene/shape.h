@@ -2,6 +2,7 @@
 #ifndef PROTOCOL_SCENE_SHAPE_H
 #define PROTOCOL_SCENE_SHAPE_H
 
+#include "protocol/import/mesh_file.h"
 #include "protocol/scene/shape_data.h"
 
 // The fields of every kind of shape.
@@ -14,6 +15,7 @@ typedef struct ShapeSpec {
     PhysdFit fit;
     uint32_t rows, cols;
     Heights heights;
+    MeshFile file;
 
     PhysdGeometry *geometry; // built while reading, if the fields alone define it
     Arena *arena;            // the reader's: it holds the geometry
@@ -22,6 +24,8 @@ typedef struct ShapeSpec {
 
 // Used inline.
 extern const Type shape_type;
+
+extern const Type fit_type; // a PhysdFit
 
 // Makes `shape` from the spec or, with `existing`, changes it. Geometry stays the spec's or the old shape's.
 bool shape_apply(const ShapeSpec *spec, bool existing, PhysdShape *shape, Fault *fault);

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FIELDS = 128 }; // of one record, with its inline ones
+enum {
+    MAX_FIELDS = 128, // of one record, with its inline ones
+    MAX_TYPES = 256,  // of record, in one document
+};
 
 // A record's fields with those of its inline records, each with its default.
 typedef struct Rows {
@@ -75,9 +78,33 @@ static const char *topic_of(const Type *type) {
 
 static void publish_record(JsonWriter *json, const Type *type, const Field *extra, unsigned style);
 
+// The forms that a type is read from beyond its usual one. Returns false for one that has no others.
+static bool publish_all_forms(JsonWriter *json, const Type *type) {
+    bool triple = type == &type_vec3 || type == &type_point || type == &type_direction || type == &type_axes;
+    bool vector = triple || type == &type_quat || strcmp(type->label, type_vec3.label) == 0;
+    if (!vector && type != &type_names) {
+        return false;
+    }
+    json_begin_array(json, "type");
+    json_string(json, NULL, "array");
+    json_string(json, NULL, vector ? "object" : "string");
+    json_end_array(json);
+    json_begin_object(json, "items");
+    json_string(json, "type", !vector ? "string" : type == &type_axes ? "boolean" : "number");
+    json_end_object(json);
+    if (triple || type == &type_quat) {
+        json_uint(json, "minItems", triple ? 3 : 4);
+        json_uint(json, "maxItems", triple ? 3 : 4);
+    }
+    return true;
+}
+
 // The members that say what a value is. A record that holds its own kind is not spelled out again.
 static void publish_type(JsonWriter *json, const Type *type, const Type *holder, unsigned style) {
     bool outline = style & SCHEMA_BRIEF && style & SCHEMA_RESULT;
+    if (style & SCHEMA_DOCUMENT && publish_all_forms(json, type)) {
+        return;
+    }
     if (type->schema) {
         if (type->schema[0]) {
             json_raw(json, NULL, type->schema, strlen(type->schema));
@@ -96,6 +123,8 @@ static void publish_type(JsonWriter *json, const Type *type, const Type *holder,
         json_begin_object(json, "items");
         publish_type(json, type->element, holder, style);
         json_end_object(json);
+    } else if (type->topic && style & SCHEMA_DOCUMENT) {
+        json_format(json, "$ref", "#/$defs/%s", type->topic);
     } else if (outline || type == holder || (type->topic && style & SCHEMA_BRIEF)) {
         json_string(json, "type", "object");
     } else {
@@ -105,7 +134,7 @@ static void publish_type(JsonWriter *json, const Type *type, const Type *holder,
 
 static void publish_description(JsonWriter *json, const struct Row *row, unsigned style) {
     const Field *field = row->field;
-    const char *topic = style & SCHEMA_RESULT ? NULL : topic_of(field->type);
+    const char *topic = style & (SCHEMA_RESULT | SCHEMA_DOCUMENT) ? NULL : topic_of(field->type);
     if (!field->about || (style & SCHEMA_BRIEF && (style & SCHEMA_RESULT || row->patch))) {
         return;
     }
@@ -133,6 +162,9 @@ static void publish_range(JsonWriter *json, const Field *field) {
 
 static void publish_field(JsonWriter *json, const struct Row *row, const Type *holder, unsigned style) {
     const Field *field = row->field;
+    if (style & SCHEMA_DOCUMENT) {
+        json_new_line(json, 2);
+    }
     json_begin_object(json, field->name);
     if (field->flags & FIELD_NULLABLE && style & SCHEMA_RESULT) {
         json_begin_array(json, "anyOf");
@@ -159,6 +191,9 @@ static void publish_record(JsonWriter *json, const Type *type, const Field *extr
     rows_init(&rows, type, style, json->buffer);
     gather(&rows, extra, NULL, FIELD_REQUIRED, style);
     json_string(json, "type", "object");
+    if (style & SCHEMA_DOCUMENT) {
+        json_bool(json, "additionalProperties", false);
+    }
     json_begin_object(json, "properties");
     bool any_required = false;
     for (size_t i = 0; i < rows.count; i++) {
@@ -182,6 +217,52 @@ void schema_publish(JsonWriter *json, const char *key, const Type *type, const F
     json_begin_object(json, key);
     publish_record(json, type, extra, style);
     json_end_object(json);
+}
+
+// The types that a document reaches.
+typedef struct Reached {
+    const Type *types[MAX_TYPES];
+    size_t count;
+} Reached;
+
+// Only records are listed, and a part once, though it may have several types.
+static void reach(Reached *reached, const Type *type, bool inlined) {
+    type = type->element ? type->element : type;
+    if (!type->fields || type->schema) {
+        return;
+    }
+    for (size_t i = 0; i < reached->count && !inlined; i++) {
+        const char *topic = reached->types[i]->topic;
+        if (reached->types[i] == type || (topic && type->topic && strcmp(topic, type->topic) == 0)) {
+            return;
+        }
+    }
+    if (!inlined && reached->count < MAX_TYPES) {
+        reached->types[reached->count++] = type;
+    }
+    for (const Field *field = type->fields; field->name; field++) {
+        reach(reached, field->type, field->flags & FIELD_INLINE);
+    }
+}
+
+void schema_publish_document(Buffer *text, const Type *type) {
+    JsonWriter json = {.buffer = text};
+    Reached reached = {0};
+    reach(&reached, type, false);
+    json_begin_object(&json, NULL);
+    json_string(&json, "$schema", "https://json-schema.org/draft/2020-12/schema");
+    json_format(&json, "title", "physd %s", type->topic);
+    json_format(&json, "$ref", "#/$defs/%s", type->topic);
+    json_begin_object(&json, "$defs");
+    for (size_t i = 0; i < reached.count; i++) {
+        if (reached.types[i]->topic) {
+            json_new_line(&json, 1);
+            schema_publish(&json, reached.types[i]->topic, reached.types[i], NULL, SCHEMA_DOCUMENT);
+        }
+    }
+    json_end_object(&json);
+    json_end_object(&json);
+    buffer_append_text(text, "\n");
 }
 
 static void put_type(Buffer *text, const Type *type, unsigned style, bool markdown) {

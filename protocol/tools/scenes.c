@@ -12,6 +12,7 @@ enum {
 typedef struct LoadArguments {
     Target target;
     const char *path, *name;
+    RobotOptions robot;
     Scene scene;
 } LoadArguments;
 
@@ -19,13 +20,17 @@ static const Field load_fields[] = {
     WORLD_FIELD,
     {"scene", &scene_type, "{settings, bodies, joints}, with bodies as in body_add",
      AT(LoadArguments, scene)},
-    {"path", &type_string, "A scene file inside the server's root folder", AT(LoadArguments, path)},
+    {"path", &type_string, "A scene or URDF file inside the server's root folder", AT(LoadArguments, path)},
+    {"robot", &robot_options_type, "For a URDF file", AT(LoadArguments, robot)},
     {"name", &type_name, "A built-in scene, such as \"demo\"", AT(LoadArguments, name)},
     {0},
 };
 
 static bool finish_load(Reader *reader, void *record) {
     const LoadArguments *load = record;
+    if (is_given(load, &load->robot) && !(load->path && scene_names_robot(load->path))) {
+        return fault_set(reader->fault, FAULT_INVALID, "robot", "is only for a path that ends in .urdf");
+    }
     return is_given(load, &load->scene) + !!load->path + !!load->name == 1 ||
            fault_set(reader->fault, FAULT_INVALID, NULL, "give exactly one of scene, path and name");
 }
@@ -43,8 +48,10 @@ static void load_release(void *state) {
 }
 
 static bool read_stored_scene(Reader *reader, const LoadArguments *arguments, Scene *scene) {
-    bool found = arguments->path ? scene_read_file(reader, arguments->path, scene)
-                                 : scene_read_builtin(reader, arguments->name, scene);
+    bool found = is_given(arguments, &arguments->robot)
+                     ? scene_read_robot(reader, arguments->path, &arguments->robot, scene)
+                 : arguments->path ? scene_read_file(reader, arguments->path, scene)
+                                   : scene_read_builtin(reader, arguments->name, scene);
     return found ||
            (!reader->fault->path[0] && fault_in_key(reader->fault, arguments->path ? "path" : "name"));
 }
@@ -77,7 +84,8 @@ static CallStatus run_load(Job *job) {
         }
         load->runtime = host_runtime(job->host, world_memory_budget(job->world));
         load->limit = world_memory_limit(job->world);
-        if (!is_given(arguments, &arguments->scene) || arguments->scene.bodies.count > FEW_BODIES) {
+        if (!is_given(arguments, &arguments->scene) || arguments->scene.bodies.count > FEW_BODIES ||
+            arguments->scene.robots.count > 0) {
             job->work = build_scene;
             return CALL_WORK;
         }

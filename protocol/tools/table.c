@@ -70,6 +70,7 @@ const Type *const part_table[] = {
     &mover_type,
     &vehicle_type,
     &wheel_type,
+    &robot_type,
     &soft_type,
     &soft_form_type,
     &region_type,

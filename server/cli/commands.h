@@ -12,6 +12,8 @@ int command_stdio(int argc, char **argv);
 int command_call(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_replay(int argc, char **argv);
+int command_import(int argc, char **argv);
+int command_schema(int argc, char **argv);
 int command_bench(int argc, char **argv);
 
 #endif

@@ -21,6 +21,7 @@ static bool read_inputs(Recorder *recorder, const RecordOptions *options) {
     Fault fault;
     Reader reader = host_reader(recorder->world->host, NULL, &fault);
     reader.files = &options->files;
+    reader.origin = options->inputs;
     bool valid =
         setup_read_file(options->inputs, options->files.max_bytes, &text) &&
         (script_read_inputs(&recorder->script, &reader, &text, recorder->first_tick, options->ticks) ||

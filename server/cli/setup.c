@@ -2,6 +2,7 @@
 #include "server/cli/setup.h"
 
 #include "protocol/base/files.h"
+#include "protocol/import/importer.h"
 #include "server/log.h"
 
 #include <errno.h>
@@ -23,6 +24,14 @@ static void declare_bytes(Flags *flags, const char *name, size_t *bytes, const c
     flags_add(flags, (Flag){name, "BYTES", help, .bytes = bytes, .least = LEAST_BYTES});
 }
 
+void setup_declare_import_limits(Flags *flags, double *seconds, size_t *bytes) {
+    *seconds = IMPORT_DEFAULT_SECONDS;
+    *bytes = IMPORT_DEFAULT_BYTES;
+    flags_add(flags, (Flag){"max-import-seconds", "N", "Time to read one mesh or robot file",
+                            .number = seconds, .least = 0.001});
+    declare_bytes(flags, "max-import-memory", bytes, "Memory to read one mesh or robot file");
+}
+
 void setup_declare_daemon(Flags *flags, DaemonOptions *options) {
     *options =
         (DaemonOptions){.tools = "default", .host = host_config_default(), .server = server_config_default()};
@@ -38,6 +47,7 @@ void setup_declare_daemon(Flags *flags, DaemonOptions *options) {
     declare_bytes(flags, "max-buffered", &options->server.rpc.buffer_limit,
                   "Memory for all messages in flight");
     declare_bytes(flags, "max-file", &limits->file_bytes, "The largest file that a request may read");
+    setup_declare_import_limits(flags, &limits->import_seconds, &limits->import_bytes);
     declare_bytes(flags, "max-memory", &limits->total_bytes,
                   "Memory for all worlds, snapshots and histories");
     declare_bytes(flags, "max-world-memory", &limits->world_bytes, "Memory for one world with its snapshots");

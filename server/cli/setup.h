@@ -20,6 +20,7 @@ typedef struct DaemonOptions {
 
 // Sets the defaults, and declares the flags that change them.
 void setup_declare_daemon(Flags *flags, DaemonOptions *options);
+void setup_declare_import_limits(Flags *flags, double *seconds, size_t *bytes);
 
 // Those that return false or NULL have logged why.
 

@@ -73,7 +73,7 @@ Test(shapes, bad_geometry_is_refused_at_its_field) {
          "'shape':'mesh','vertices':" CORNERS ",'triangles':[[0,1,2],[1,2,4]]"},
         {"triangles[0][2]: must be a whole", "'shape':'mesh','vertices':" CORNERS ",'triangles':[[0,1,2.5]]"},
         {"triangles: is required", "'shape':'mesh','vertices':" CORNERS},
-        {"path: unknown field", "'shape':'mesh','path':'cup.obj'"},
+        {"path: cannot read", "'shape':'mesh','path':'cup.obj'"},
         {"fit: a hull has none; it takes points", ROCK ",'fit':'exact'"},
         {"fit: an exact mesh", TETRAHEDRON ",'fit':'exact'"},
         {"shape: is required", "'points':" CORNERS},
