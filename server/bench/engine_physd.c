@@ -12,7 +12,7 @@
 #define HIT_BATCH 256
 
 static const BenchActors *const actors_of[BENCH_KIND_COUNT] = {
-    [BENCH_FALL] = NULL,
+    [BENCH_CARS] = &bench_cars,
 };
 
 struct BenchWorld {

@@ -22,6 +22,7 @@ typedef enum BenchKind {
     BENCH_HEAP,
     BENCH_MIXED,
     BENCH_CHAINS,
+    BENCH_CARS,
     BENCH_RAYS,
     BENCH_FORK,
     BENCH_KIND_COUNT,

@@ -15,6 +15,7 @@ SPEED_TARGETS = {
     "heap": (2, 5),
     "mixed": (None, 3),
     "chains": (None, 3),
+    "cars": (1, None),
     "rays": (1, 3),
 }
 MEMORY_TARGETS = (2, 1)  # at most this many times Jolt's

@@ -110,6 +110,8 @@ static void chains_join(BenchWorld &world) {
 
 static std::unique_ptr<Actors> actors_create(BenchWorld &world, BenchScene scene) {
     switch (scene.kind) {
+    case BENCH_CARS:
+        return cars_create(world, scene);
     default:
         return nullptr;
     }

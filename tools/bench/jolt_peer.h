@@ -42,6 +42,8 @@ struct BenchWorld {
     uint32_t tick = 0;
 };
 
+std::unique_ptr<Actors> cars_create(BenchWorld &world, BenchScene scene);
+
 inline JPH::Vec3 to_jolt(PhysdPoint point) {
     return JPH::Vec3(float(point.x), float(point.y), float(point.z));
 }
