@@ -13,6 +13,7 @@ typedef struct GoldenScene {
     void (*before_tick)(PhysdWorld *world); // may be NULL
 } GoldenScene;
 
+extern const GoldenScene golden_vehicles;
 extern const GoldenScene golden_joints;
 extern const GoldenScene golden_soft;
 extern const GoldenScene golden_cubes, golden_stacks, golden_shapes, golden_edits;
