@@ -109,7 +109,7 @@ static bool check_wheel(const PhysdWheel *wheel, uint32_t index, PhysdError *err
         RANGE(wheel, drives, 0, 1, false),
         RANGE(wheel, motor_torque, -LOAD, LOAD, false),
         RANGE(wheel, brake_torque, 0, LOAD, false),
-        RANGE(wheel, steer_angle, -PI, PI, false),
+        RANGE(wheel, steer_angle, -PHYSD_MAX_WHEEL_ANGLE, PHYSD_MAX_WHEEL_ANGLE, false),
         {0},
     };
     return check_ranges(ranges, index, error);

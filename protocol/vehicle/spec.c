@@ -60,7 +60,7 @@ static const Field wheel_fields[] = {
     {"brake_torque", &type_float, "Its own, which acts while its own motor_torque is 0", "N m",
      WHEEL(brake_torque), .max = PHYSD_MAX_WHEEL_LOAD},
     {"steer_angle", &type_float, "Its own, added to the steering's; positive is right", "rad",
-     WHEEL(steer_angle), WITHIN(M_PI)},
+     WHEEL(steer_angle), WITHIN(PHYSD_MAX_WHEEL_ANGLE)},
     {0},
 };
 

@@ -15,15 +15,15 @@
 
 // The largest sizes still fit on the floor, or within a world's limit on bodies.
 const BenchKindInfo bench_kinds[BENCH_KIND_COUNT] = {
-    [BENCH_FALL] = {"fall", "cubes", 10000, 600000, true},
-    [BENCH_STATIC] = {"static", "static cubes", 100000, 1900000, true},
-    [BENCH_PYRAMID] = {"pyramid", "cubes at the base", 40, 500, false},
-    [BENCH_HEAP] = {"heap", "cubes", 5000, 100000, false},
-    [BENCH_MIXED] = {"mixed", "bodies", 5000, 100000, false},
-    [BENCH_CHAINS] = {"chains", "chains", 200, 10000, false},
+    [BENCH_FALL] = {"fall", "cubes", 10000, 600000, true, false},
+    [BENCH_STATIC] = {"static", "static cubes", 100000, 1900000, true, false},
+    [BENCH_PYRAMID] = {"pyramid", "cubes at the base", 40, 500, false, false},
+    [BENCH_HEAP] = {"heap", "cubes", 5000, 100000, false, false},
+    [BENCH_MIXED] = {"mixed", "bodies", 5000, 100000, false, false},
+    [BENCH_CHAINS] = {"chains", "chains", 200, 10000, false, false},
     [BENCH_CARS] = {"cars", "cars", 100, BENCH_MAX_ACTORS, false, true},
-    [BENCH_RAYS] = {"rays", "static cubes", 100000, 1900000, true},
-    [BENCH_FORK] = {"fork", "cubes", 10000, 600000, true},
+    [BENCH_RAYS] = {"rays", "static cubes", 100000, 1900000, true, false},
+    [BENCH_FORK] = {"fork", "cubes", 10000, 600000, true, false},
 };
 
 const PhysdShape bench_shapes[BENCH_SHAPE_COUNT] = {

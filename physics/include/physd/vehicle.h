@@ -10,6 +10,7 @@
 #define PHYSD_MAX_WHEEL_LOAD 1e24     // of a spring's or damper's rate, a force or a torque
 #define PHYSD_MIN_VEHICLE_FACTOR 1e-3 // of a coefficient or a speed that cannot be 0
 #define PHYSD_MAX_VEHICLE_FACTOR 1e3  // of a coefficient, a speed, a rate or a delay
+#define PHYSD_MAX_WHEEL_ANGLE 6.3     // rad, of a wheel's own steering: a whole turn
 #define PHYSD_MAX_STEER_ANGLE 1.4     // rad, of the controller
 
 typedef struct PhysdWheel {

@@ -131,8 +131,8 @@ Test(vehicle, rewinding_forking_and_exact_saves_continue_with_the_same_bits) {
 }
 
 Test(vehicle, stop_and_plain_saves_keep_what_was_given) {
-    load(GROUND "," CAR(WHEELS(
-        ",'spring_rate':15000") ",'steer':-0.5,'boost':true,'set_wheels':[{'wheel':2,'motor_torque':90}]"));
+    load(GROUND "," CAR(WHEELS(",'spring_rate':15000") ",'steer':-0.5,'boost':true,'set_wheels':[{'wheel':2,'"
+                                                       "motor_torque':90,'steer_angle':6.3}]"));
     const char *start = hash();
     const char *end = step(60);
     call("sim_control", "{'mode':'stop'}");
