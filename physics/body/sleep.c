@@ -3,6 +3,7 @@
 
 #include "physics/body/inertia.h"
 #include "physics/body/motion.h"
+#include "physics/character/characters.h"
 #include "physics/contact/pairs.h"
 #include "physics/joints/movers.h"
 #include "physics/world/events.h"
@@ -138,9 +139,9 @@ bool motion_has_rested(Motion *motion, float seconds, const Island *island) {
     return motion->rest_seconds + 0.5f * seconds >= REST_SECONDS;
 }
 
-static bool is_idle(const Motion *motion) {
+static bool is_idle(const PhysdWorld *world, const Motion *motion) {
     return vec3_is_zero(motion->now.velocity) && vec3_is_zero(motion->now.angular_velocity) &&
-           motion->target == NONE;
+           motion->target == NONE && !character_is_busy(world, motion->body);
 }
 
 void islands_sleep(PhysdWorld *world) {
@@ -151,7 +152,7 @@ void islands_sleep(PhysdWorld *world) {
     for (uint32_t i = scratch->members.count; i-- > 0;) {
         uint32_t index = world->state.awake_motions.items[i];
         if (!members[i].dynamic) {
-            if (is_idle(world_motion(world, index))) {
+            if (is_idle(world, world_motion(world, index))) {
                 motion_fall_asleep(world, index, index);
             }
             continue;

@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CONTACT_FILTER_H
 #define PHYSICS_CONTACT_FILTER_H
 
-#include "physics/world/world.h"
+#include "physics/character/characters.h"
 
 static inline bool pieces_match(const Piece *a, const Piece *b) {
     return (a->group & b->mask) != 0 && (b->group & a->mask) != 0;
@@ -21,7 +21,8 @@ static inline bool bodies_are_excluded(const PhysdWorld *world, uint32_t a, uint
 }
 
 static inline bool bodies_can_press(const PhysdWorld *world, uint32_t a, uint32_t b) {
-    return (world_body(world, a)->type == PHYSD_DYNAMIC || world_body(world, b)->type == PHYSD_DYNAMIC) &&
+    return (world_body(world, a)->type == PHYSD_DYNAMIC || world_body(world, b)->type == PHYSD_DYNAMIC ||
+            bodies_include_character(world, a, b)) &&
            world_body_compound(world, a)->has_solid && world_body_compound(world, b)->has_solid;
 }
 

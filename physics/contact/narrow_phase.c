@@ -1,6 +1,7 @@
 // The narrow phase. A pair is collided only when it has to be: one that was well apart is skipped until it
 // could have closed the gap, and one that has barely moved keeps its contacts (recycling, as in Box3D).
 #include "physics/body/sleep.h"
+#include "physics/character/characters.h"
 #include "physics/contact/links.h"
 #include "physics/contact/manifolds.h"
 #include "physics/contact/pairs.h"
@@ -200,6 +201,13 @@ void pairs_collide(PhysdWorld *world) {
             soft_pair_collide(world, index);
             continue;
         }
+        if (pair->sensing) {
+            *array_push(world, scratch->sensing_pairs) = index;
+        }
+        if (bodies_include_character(world, pair->bodies[0], pair->bodies[1]) &&
+            character_takes_pair(world, index)) {
+            continue;
+        }
         Approach approach;
         approach_measure(&approach, world, pair);
         if (!keeps_contacts(world, pair, &approach)) {
@@ -207,9 +215,6 @@ void pairs_collide(PhysdWorld *world) {
         }
         if (pair->first_contact != NONE) {
             link_contacts(world, pair, &approach);
-        }
-        if (pair->sensing) {
-            *array_push(world, scratch->sensing_pairs) = index;
         }
     }
 }

@@ -1,11 +1,12 @@
 // Every kind of part.
+#include "physics/character/characters.h"
 #include "physics/vehicle/vehicles.h"
 #include "physics/world/parts.h"
 
 const PartClass *const part_classes[PART_KIND_COUNT] = {
     [PART_VEHICLE] = &vehicle_class,
 
-    [PART_CHARACTER] = NULL,
+    [PART_CHARACTER] = &character_class,
 
     [PART_DAMAGE] = NULL,
 

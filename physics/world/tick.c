@@ -2,6 +2,7 @@
 #include "physics/body/edit.h"
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
+#include "physics/character/characters.h"
 #include "physics/contact/pairs.h"
 #include "physics/joints/movers.h"
 #include "physics/soft/softs.h"
@@ -24,6 +25,7 @@ static void input(PhysdWorld *world, uint64_t *time) {
     softs_stir(world);
     joints_spread_waking(world);
     wind_blow(world);
+    characters_weigh(world);
     charge(world, time, PHYSD_STAGE_INPUT);
 }
 
@@ -38,6 +40,7 @@ static bool detect(PhysdWorld *world, uint64_t *time, PhysdError *error) {
     }
     charge(world, time, PHYSD_STAGE_BROAD_PHASE);
     vehicles_sense(world);
+    characters_brace(world);
     pairs_collide(world);
     contacts_mend_seams(world);
     charge(world, time, PHYSD_STAGE_NARROW_PHASE);
@@ -65,6 +68,7 @@ static void resolve(PhysdWorld *world, uint64_t *time) {
 static void react(PhysdWorld *world, uint64_t *time) {
     vehicles_react(world);
     targets_reach(world);
+    characters_move(world);
     pairs_report(world);
     islands_sleep(world);
     softs_rest(world);
@@ -85,6 +89,7 @@ static bool run_tick(PhysdWorld *world, const void *arguments, PhysdError *error
     if (!detect(world, &time, error)) {
         pushes_clear_forces(world);
         wind_calm(world);
+        characters_lift(world);
         return false;
     }
     resolve(world, &time);

@@ -1,6 +1,7 @@
 // The table of a body's readings.
 #include "protocol/observe/body_view.h"
 
+#include "protocol/character/format.h"
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
 #include "protocol/scene/body.h"
@@ -131,6 +132,7 @@ const Field body_view_fields[] = {
     {"colliders", &colliders_type, "The first 32, unless `limit` and `cursor` choose others", SOURCE},
     {"vehicle", &vehicle_view_type, "Of a vehicle", SOURCE, .flags = FIELD_OPTIONAL},
     {"soft", &soft_view_type, "Of a soft body", SOURCE, .flags = FIELD_OPTIONAL},
+    {"character", &character_view_type, "Of a character", SOURCE, .flags = FIELD_OPTIONAL},
     {"diagnostics", &diagnostics_type, "Solver internals, which may change between releases", SOURCE},
     {0},
 };

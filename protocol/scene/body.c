@@ -1,6 +1,8 @@
 // The fields of a body.
 #include "protocol/scene/body.h"
 
+#include "protocol/character/format.h"
+
 #include "protocol/scene/weighing.h"
 
 static const char *const kind_names[] = {"dynamic", "static", "kinematic", "none", NULL};
@@ -165,7 +167,11 @@ static bool make_inline_collider(Reader *reader, const BodySpec *spec, PhysdBody
         return collider && soft_spec_make(spec->soft, &spec->collider, is_given(spec, &spec->colliders), def,
                                           collider, reader->fault);
     }
-    return collider && collider_apply(&spec->collider, false, collider, reader->fault);
+    const void *character = spec->links.parts.specs[SLOT_CHARACTER];
+    if (collider && character) {
+        *collider = character_capsule(character);
+    }
+    return collider && collider_apply(&spec->collider, character != NULL, collider, reader->fault);
 }
 
 static bool read_new_body(Reader *reader, cJSON *json, NewBodies *bodies, size_t index) {

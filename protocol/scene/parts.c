@@ -2,12 +2,14 @@
 #include "protocol/scene/parts.h"
 #include "protocol/vehicle/vehicle.h"
 
+#include "protocol/character/format.h"
+
 #define SPEC(slot) AT(BodyParts, specs[slot])
 
 static const Field part_fields[] = {
     {"vehicle", &vehicle_pointer_type, "Puts it on wheels", SPEC(SLOT_VEHICLE)},
 
-    // SLOT_CHARACTER
+    {"character", &character_pointer_type, "Makes it a capsule that walks", SPEC(SLOT_CHARACTER)},
 
     // SLOT_DESTRUCTIBLE
 
@@ -22,7 +24,7 @@ const Type body_parts_type = {RECORD(BodyParts, part_fields)};
 static const PartFormat *const formats[SLOT_COUNT] = {
     [SLOT_VEHICLE] = &vehicle_format,
 
-    [SLOT_CHARACTER] = NULL,
+    [SLOT_CHARACTER] = &character_format,
 
     [SLOT_DESTRUCTIBLE] = NULL,
 

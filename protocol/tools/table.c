@@ -1,4 +1,5 @@
 // Every tool and every part, in the order in which clients see them.
+#include "protocol/character/format.h"
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
 #include "protocol/scene/scene.h"
@@ -75,6 +76,7 @@ const Type *const part_table[] = {
     &soft_form_type,
     &region_type,
     &soft_settings_type,
+    &character_type,
     &action_type,
     &condition_type,
     &expectation_type,

@@ -1,4 +1,5 @@
 // whyStill: the nearest cause of a body's stillness, and the call that removes it.
+#include "protocol/character/format.h"
 #include "protocol/joints/joint.h"
 #include "protocol/tools/fix.h"
 #include "protocol/tools/tools.h"
@@ -171,6 +172,10 @@ static bool why_still(Job *job) {
     PhysdStillReason reason = subject.still.reason;
     json_string(job->json, "reason",
                 reason == PHYSD_STILL_MOVING ? NULL : reason_names[reason - PHYSD_STILL_NO_BODY]);
+    if (reason == PHYSD_STILL_KINEMATIC && physd_character_get(world->physics, id)) {
+        character_explain(job->json, world, id);
+        return true;
+    }
     Buffer detail = {0};
     explain(&detail, &subject);
     json_take_string(job->json, "detail", &detail);

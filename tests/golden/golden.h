@@ -14,6 +14,7 @@ typedef struct GoldenScene {
 } GoldenScene;
 
 extern const GoldenScene golden_vehicles;
+extern const GoldenScene golden_characters;
 extern const GoldenScene golden_joints;
 extern const GoldenScene golden_soft;
 extern const GoldenScene golden_cubes, golden_stacks, golden_shapes, golden_edits;

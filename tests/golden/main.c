@@ -10,7 +10,7 @@
 
 static const GoldenScene *const SCENES[] = {
     &golden_cubes,  &golden_stacks, &golden_shapes,   &golden_edits,
-    &golden_joints, &golden_soft,   &golden_vehicles,
+    &golden_joints, &golden_soft,   &golden_vehicles, &golden_characters,
 };
 
 static void fold_event(void *context, const PhysdEvent *event) {

@@ -1,0 +1,404 @@
+// A character's tick: it is carried by its support, gets out of what has moved into it, and then moves
+// itself.
+#include "physics/body/motion.h"
+#include "physics/body/sleep.h"
+#include "physics/character/characters.h"
+#include "physics/character/walker.h"
+#include "physics/contact/pairs.h"
+
+// A support bears at most this many times its own weight, past which its contacts would give way.
+#define MAX_LOAD_RATIO 10.0f
+
+#define STILL_WAY 1e-6    // m: less is no move
+#define LEAVING_SPEED 0.1 // m/s off the ground, above which a launch is a leap
+#define UPRIGHT_SINE 1e-4f
+
+// A character has been stopped when it makes less than this share of the way that it was asked to.
+#define STOPPED_SHARE 0.05
+
+// A wall whose normal is this far from level is a slope.
+#define SLOPE_SINE 0.05
+
+static Vec3 velocity_at(const PhysdWorld *world, uint32_t body, Point place) {
+    const Motion *motion = world_body_motion(world, body);
+    if (motion == NULL) {
+        return vec3_splat(0.0f);
+    }
+    Vec3 arm = vec3_from(point_sub(place, world_body_center(world, body)));
+    return vec3_add(motion->now.velocity, vec3_cross(motion->now.angular_velocity, arm));
+}
+
+// The dynamic body that bears its weight, or NULL.
+static Motion *bearer_of(const PhysdWorld *world, const Character *self) {
+    Motion *motion =
+        character_is_supported(world, self) ? world_body_motion(world, self->support.index) : NULL;
+    return motion != NULL && motion->inverse_mass > 0.0f ? motion : NULL;
+}
+
+static void burden_bearers(PhysdWorld *world, bool burdened) {
+    if (parts_count(world, PART_CHARACTER) == 0) {
+        return;
+    }
+    const IndexArray *awake = parts_awake(world, PART_CHARACTER);
+    for (uint32_t i = 0; i < awake->count; i++) {
+        const Body *body = world_body(world, awake->items[i]);
+        const Character *self = part_read(world, PART_CHARACTER, awake->items[i]);
+        Motion *bearer = bearer_of(world, self);
+        if (bearer == NULL || bearer->awake == NONE) {
+            continue;
+        }
+        float mass = float_min((float)body_mass(body, world_body_compound(world, awake->items[i])),
+                               MAX_LOAD_RATIO / bearer->inverse_mass);
+        Vec3 weight = vec3_scale(world->state.settings.gravity, mass * body->gravity_scale);
+        Vec3 arm = vec3_from(point_sub(self->position, world_body_center(world, bearer->body)));
+        if (self->mode == PHYSD_CHARACTER_GROUNDED) {
+            // It stands over its support's edge at the most, so its weight alone tips no crate.
+            Vec3 from_origin = vec3_add(arm, bearer->center);
+            arm = vec3_sub(vec3_min(vec3_max(from_origin, bearer->extent.min), bearer->extent.max),
+                           bearer->center);
+        }
+        bearer->force = burdened ? vec3_add(bearer->force, weight) : vec3_splat(0.0f);
+        bearer->torque = burdened ? vec3_add(bearer->torque, vec3_cross(arm, weight)) : vec3_splat(0.0f);
+    }
+}
+
+void characters_weigh(PhysdWorld *world) {
+    burden_bearers(world, true);
+}
+
+void characters_lift(PhysdWorld *world) {
+    burden_bearers(world, false);
+}
+
+void characters_brace(PhysdWorld *world) {
+    if (parts_count(world, PART_CHARACTER) == 0) {
+        return;
+    }
+    const IndexArray *awake = parts_awake(world, PART_CHARACTER);
+    for (uint32_t i = 0; i < awake->count; i++) {
+        const Character *self = part_read(world, PART_CHARACTER, awake->items[i]);
+        Motion *motion = world_body_motion(world, awake->items[i]);
+        if (motion->target == NONE) {
+            motion->now.velocity = character_is_supported(world, self)
+                                       ? velocity_at(world, self->support.index, self->position)
+                                       : self->carried;
+            motion->travel = vec3_scale(motion->now.velocity, world_tick_seconds(world));
+        }
+    }
+}
+
+static Walker walker_start(PhysdWorld *world, uint32_t body, Character *self) {
+    Vec3 up = character_up(world, body);
+    Walker walker = {
+        .world = world,
+        .self = self,
+        .nearby = {.world = world,
+                   .body = body,
+                   .support = character_is_supported(world, self) ? self->support.index : NONE,
+                   .frame = {self->position, turn_between(vec3(0.0f, 1.0f, 0.0f), up)},
+                   .region = BOUNDS_EMPTY,
+                   .obstacles = part_scratch(world, PART_CHARACTER)},
+        .shape = character_shape(world, body),
+        .radius = character_shape(world, body)->radius,
+        .height = character_height(world, body),
+        .gravity = fabs(world_body(world, body)->gravity_scale *
+                        point_length(point_from(world->state.settings.gravity))),
+        .level_cosine = physd_cos(self->def.slope_limit) - 1e-6, // a slope at the limit is within it
+        .seconds = 1.0 / world->state.settings.tick_rate,
+        .blocker = NO_HIT,
+    };
+    walker.steepest_rise = sqrt(1.0 - walker.level_cosine * walker.level_cosine) / walker.level_cosine;
+    walker.move = walker_in(&walker, self->def.move);
+    walker.drift = level_part(walker_in(&walker, self->drift));
+    walker.ground_normal = walker_in(&walker, self->ground_normal);
+    if (walker.ground_normal.y < walker.level_cosine) {
+        walker.ground_normal = upward(1.0);
+    }
+    return walker;
+}
+
+// Enough for a plain stride, so that most ticks gather once.
+static void look_around(Walker *walker) {
+    double way = point_length(point_add(walker->move, walker->drift)) * walker->seconds;
+    float margin = (float)double_min(way, walker->height) + 2.0f * RELEASE_SLOP;
+    Bounds bounds = shape_bounds_at(walker->shape, walker->at, margin);
+    bounds.min.y -= walker->self->def.ground_snap + 2.0f * margin;
+    bounds.max.y += walker->self->def.step_height;
+    nearby_cover(&walker->nearby, bounds);
+}
+
+// Its place is kept local to its support, so nothing accumulates. One that was teleported leaves it behind.
+static bool ride(Walker *walker, Motion *motion) {
+    Character *self = walker->self;
+    uint32_t support = walker->nearby.support;
+    const Motion *carrier = world_body_motion(walker->world, support);
+    self->carried = velocity_at(walker->world, support, self->position);
+    if (carrier == NULL) {
+        return true;
+    }
+    Point way =
+        point_add(walker_from_body(walker, support, self->anchor), upward(walker->shape->half_height));
+    double distance = point_length(way);
+    if (distance > walker->radius + 2.0 * vec3_length(self->carried) * walker->seconds) {
+        return false;
+    }
+    if (distance > STILL_WAY) {
+        walker->nearby.still_only = true;
+        walker_shift(walker, way);
+        walker->nearby.still_only = false;
+    }
+    Vec3 up = walker_out(walker, upward(1.0));
+    float yaw = vec3_dot(carrier->now.angular_velocity, up) * (float)walker->seconds;
+    if (yaw != 0.0f) {
+        Quat turn = quat_from_turn(vec3_scale(up, yaw));
+        motion->now.pose.rotation = quat_normalize(quat_mul(turn, motion->now.pose.rotation));
+    }
+    return true;
+}
+
+static void leave_support(Walker *walker) {
+    Point carried = walker_in(walker, walker->self->carried);
+    walker->drift = point_add(walker->drift, level_part(carried));
+    walker->self->rise += (float)carried.y;
+}
+
+// Takes up the velocity that an edit gave the body, and looks for ground under a place that it gave.
+static void take_launch(Walker *walker) {
+    Character *self = walker->self;
+    Point velocity = walker_in(walker, self->velocity);
+    bool grounded = walker->gravity > 0.0 && walker_settle(walker, 0.0);
+    if (grounded) {
+        self->carried = velocity_at(walker->world, self->support.index, self->position);
+        Point relative = point_sub(velocity, walker_in(walker, self->carried));
+        grounded = point_is_zero(velocity) || point_dot(relative, walker->ground_normal) <= LEAVING_SPEED;
+        velocity = grounded && !point_is_zero(velocity) ? relative : velocity;
+    }
+    if (self->launch == LAUNCH_PLACED && !point_is_zero(walker->move) &&
+        !point_is_zero(level_part(velocity))) {
+        velocity = grounded ? (Point){0} : point_sub(velocity, level_part(walker->move));
+    }
+    self->mode = grounded ? PHYSD_CHARACTER_GROUNDED : PHYSD_CHARACTER_AIRBORNE;
+    self->rise = grounded ? 0.0f : (float)velocity.y;
+    self->launch = LAUNCH_NONE;
+    walker->drift = level_part(velocity);
+}
+
+// v = sqrt(2 g h)
+static void take_jump(Walker *walker) {
+    Character *self = walker->self;
+    bool footed = self->mode == PHYSD_CHARACTER_GROUNDED;
+    if (self->buffer_left > 0.0f && (footed || self->coyote_left > 0.0f)) {
+        double speed = sqrt(2.0 * walker->gravity * character_jump_height(&self->def, (float)walker->height));
+        self->rise = (float)(speed + (footed ? 0.0 : walker_in(walker, self->carried).y));
+        self->mode = PHYSD_CHARACTER_AIRBORNE;
+        self->buffer_left = self->coyote_left = 0.0f;
+    }
+}
+
+static void note_blocker(Walker *walker, Point travel) {
+    const Hit *wall = &walker->blocker;
+    const Motion *motion = world_body_motion(walker->world, wall->body);
+    Point wish = point_scale(level_part(walker->move), walker->seconds);
+    bool stopped = point_dot(travel, wish) < STOPPED_SHARE * point_dot(wish, wish);
+    double top = stopped && walker->self->mode == PHYSD_CHARACTER_GROUNDED ? climb_measure(walker) : 0.0;
+    if (motion != NULL && motion->inverse_mass > 0.0f) {
+        walker_hinder(
+            walker, walker_can_push(walker, wall->body) ? PHYSD_HINDRANCE_BLOCKED : PHYSD_HINDRANCE_TOO_HEAVY,
+            wall->body, 1.0 / motion->inverse_mass);
+    } else if (top > 0.0 &&
+               !(wall->normal.y > SLOPE_SINE && wall->point.y < walker_sole(walker) + top - 2.0 * SKIN)) {
+        walker_hinder(walker, PHYSD_HINDRANCE_TOO_HIGH, wall->body, top);
+    } else if (wall->normal.y > SLOPE_SINE) {
+        walker_hinder(walker, PHYSD_HINDRANCE_TOO_STEEP, wall->body,
+                      physd_atan2(point_length(level_part(wall->normal)), wall->normal.y));
+    } else {
+        walker_hinder(walker, PHYSD_HINDRANCE_BLOCKED, wall->body, 0.0);
+    }
+}
+
+static void move_itself(Walker *walker) {
+    Character *self = walker->self;
+    Point start = walker->at;
+    if (self->launch != LAUNCH_NONE) {
+        take_launch(walker);
+    }
+    bool supported = self->mode != PHYSD_CHARACTER_AIRBORNE;
+    if (character_is_climbing(self)) {
+        climb_continue(walker);
+    } else {
+        self->coyote_left = supported ? self->def.coyote_time : self->coyote_left;
+        take_jump(walker);
+        walker_travel(walker);
+        if (hit_found(&walker->blocker)) {
+            note_blocker(walker, point_sub(walker->at, start));
+        }
+        if (self->def.climb && walker->gravity > 0.0) {
+            climb_begin(walker);
+        }
+    }
+    // This tick's share of the support's velocity has been had by riding.
+    if (supported && self->mode == PHYSD_CHARACTER_AIRBORNE) {
+        leave_support(walker);
+    }
+}
+
+// Returns its velocity over what carried it.
+static Point move_among_obstacles(Walker *walker, Motion *motion) {
+    Character *self = walker->self;
+    bool supported = self->mode != PHYSD_CHARACTER_AIRBORNE;
+    if (supported && (walker->nearby.support == NONE || !ride(walker, motion))) {
+        self->mode = PHYSD_CHARACTER_AIRBORNE;
+        leave_support(walker);
+    }
+    Point ridden = walker->at;
+    look_around(walker);
+    bool escapes = !walker_recover(walker);
+    if (escapes && !walker_escape(walker)) {
+        self->mode = PHYSD_CHARACTER_WEDGED;
+        self->rise = 0.0f;
+        self->carried = vec3_splat(0.0f);
+        walker->drift = (Point){0};
+        walker_hinder(walker, PHYSD_HINDRANCE_BLOCKED, walker->blocker.body, 0.0);
+        return (Point){0};
+    }
+    self->mode = escapes ? PHYSD_CHARACTER_AIRBORNE : self->mode;
+    walker->blocker = NO_HIT;
+    Point start = walker->at;
+    // Being shoved shows in its velocity, but being put right after an edit does not.
+    Point shove = escapes || self->launch != LAUNCH_NONE ? (Point){0} : level_part(point_sub(start, ridden));
+    PhysdBodyId support = self->support;
+    move_itself(walker);
+    Point travel = point_sub(walker->at, start);
+    bool slipped = !point_equal(walker->at, ridden) || hit_found(&walker->blocker) || !supported ||
+                   support.index != self->support.index ||
+                   point_length(point_sub(point_add(walker_from_body(walker, support.index, self->anchor),
+                                                    upward(walker->shape->half_height)),
+                                          ridden)) > SKIN_SLACK;
+    if (slipped && character_is_supported(walker->world, self)) {
+        Point cap = point_sub(walker->at, upward(walker->shape->half_height));
+        self->anchor = walker_to_body(walker, self->support.index, cap);
+    }
+    self->speed = (float)(point_length(level_part(travel)) / walker->seconds);
+    feet_place(walker, travel);
+    Point velocity = point_scale(point_add(travel, shove), 1.0 / walker->seconds);
+    if (self->mode == PHYSD_CHARACTER_GROUNDED) { // a step is no speed
+        velocity.y = -point_dot(level_part(velocity), walker->ground_normal) / walker->ground_normal.y;
+    }
+    velocity = point_add(velocity, supported ? walker_in(walker, self->carried) : (Point){0});
+    if (self->mode == PHYSD_CHARACTER_AIRBORNE && walker->gravity > 0.0) {
+        velocity.y = self->rise;
+    }
+    return velocity;
+}
+
+static void sit(Walker *walker, Motion *motion) {
+    Character *self = walker->self;
+    motion->now.pose =
+        seat_pose(walker->world, self->support.index, (Pose){self->anchor, self->seat_rotation});
+    motion->now.velocity = self->carried =
+        velocity_at(walker->world, self->support.index, motion->now.pose.position);
+    self->speed = 0.0f;
+    walker->at = pose_unapply(walker->nearby.frame, motion->now.pose.position);
+    if (self->buffer_left > 0.0f) {
+        character_let_go(self, walker_out(walker, upward(1.0)));
+        walker->drift = walker_in(walker, self->drift);
+        self->coyote_left = (float)(1.5 * walker->seconds); // it jumps in the next tick, once it is clear
+        self->buffer_left = float_max(self->buffer_left, self->coyote_left);
+    }
+}
+
+static void stand_upright(Motion *motion, Vec3 up) {
+    Vec3 own = quat_rotate(motion->now.pose.rotation, vec3(0.0f, 1.0f, 0.0f));
+    if (vec3_length_squared(vec3_sub(own, up)) > UPRIGHT_SINE * UPRIGHT_SINE) {
+        motion->now.pose.rotation =
+            quat_normalize(quat_mul(turn_between(own, up), motion->now.pose.rotation));
+    }
+}
+
+// A sleeping character hears only of what reaches its bounds, which a seat or the room on a ledge may not.
+static bool needs_next_tick(const Walker *walker, const Motion *motion) {
+    const PhysdWorld *world = walker->world;
+    const Character *self = walker->self;
+    const Motion *bearer = bearer_of(world, self);
+    bool out_of_touch =
+        self->mode == PHYSD_CHARACTER_SEATED &&
+        (pair_find(world, motion->body, self->support.index) == NONE ||
+         !bounds_overlap(motion_bounds(motion), world_body_bounds(world, self->support.index)));
+    return (self->mode == PHYSD_CHARACTER_AIRBORNE && walker->gravity > 0.0) ||
+           self->mode > PHYSD_CHARACTER_HANGING || self->buffer_left > 0.0f || self->regrab_left > 0.0f ||
+           self->hindrance >= PHYSD_HINDRANCE_NO_ROOM || !vec3_is_zero(self->drift) || motion->searching ||
+           out_of_touch || (bearer != NULL && bearer->awake != NONE);
+}
+
+static void wake_bearer(PhysdWorld *world, const Motion *bearer) {
+    if (bearer != NULL) {
+        motion_wake(world, world_body(world, bearer->body)->motion);
+    }
+}
+
+static void count_down(Character *self, float seconds) {
+    self->coyote_left =
+        self->mode == PHYSD_CHARACTER_GROUNDED ? 0.0f : float_max(self->coyote_left - seconds, 0.0f);
+    self->buffer_left = float_max(self->buffer_left - seconds, 0.0f);
+    self->regrab_left = float_max(self->regrab_left - seconds, 0.0f);
+    self->def.jump = self->def.drop = self->edited = false;
+}
+
+static void character_move(PhysdWorld *world, uint32_t body) {
+    Character *self = part_write(world, PART_CHARACTER, body);
+    Motion *motion = world_body_motion(world, body);
+    const Motion *bearer = bearer_of(world, self);
+    if (motion->target != NONE) { // move_to has put it there
+        self->position = motion->now.pose.position;
+        self->velocity = vec3_splat(0.0f);
+        self->mode = PHYSD_CHARACTER_AIRBORNE;
+        self->launch = LAUNCH_THROWN;
+        return;
+    }
+    Walker walker = walker_start(world, body, self);
+    self->hindrance = PHYSD_HINDRANCE_NONE;
+    self->buffer_left =
+        self->def.jump ? self->def.jump_buffer + (float)(0.5 * walker.seconds) : self->buffer_left;
+    if (self->mode == PHYSD_CHARACTER_SEATED && walker.nearby.support != NONE) {
+        sit(&walker, motion);
+    } else {
+        motion->now.velocity = walker_out(&walker, move_among_obstacles(&walker, motion));
+        motion->now.pose.position = pose_apply(walker.nearby.frame, walker.at);
+        stand_upright(motion, walker_out(&walker, upward(1.0)));
+    }
+    if (!point_within(motion->now.pose.position, PHYSD_MAX_COORDINATE)) {
+        motion->now.pose.position = self->position;
+        *array_push(world, world->scratch.runaways) = body;
+    }
+    bool moved = point_length(walker.at) > STILL_WAY;
+    motion->travel = vec3_from(point_sub(motion->now.pose.position, self->position));
+    motion_orient(motion);
+    motion_refit(world, world_body(world, body)->motion);
+    if (self->speed > 0.0f || bearer != bearer_of(world, self)) {
+        wake_bearer(world, bearer);
+        wake_bearer(world, bearer_of(world, self));
+    }
+    count_down(self, (float)walker.seconds);
+    self->drift = walker_out(&walker, walker.drift);
+    self->ground_normal = walker_out(&walker, walker.ground_normal);
+    self->busy = moved || needs_next_tick(&walker, motion);
+    walker_touch(&walker, moved);
+    self->position = motion->now.pose.position;
+    self->velocity = motion->now.velocity;
+}
+
+void characters_move(PhysdWorld *world) {
+    if (parts_count(world, PART_CHARACTER) == 0) {
+        return;
+    }
+    characters_lift(world);
+    const IndexArray *awake = parts_awake(world, PART_CHARACTER);
+    for (uint32_t i = 0; i < awake->count; i++) {
+        character_move(world, awake->items[i]);
+    }
+}
+
+bool character_is_busy(const PhysdWorld *world, uint32_t body) {
+    const Character *self = part_read(world, PART_CHARACTER, body);
+    return self != NULL && self->busy;
+}

@@ -1,0 +1,117 @@
+// One character during one tick, in a frame that starts at its centre and whose Y axis is up.
+#ifndef PHYSICS_CHARACTER_WALKER_H
+#define PHYSICS_CHARACTER_WALKER_H
+
+#include "physics/character/nearby.h"
+#include "physics/character/record.h"
+
+typedef struct Walker {
+    PhysdWorld *world;
+    Character *self;
+    Nearby nearby;
+    const Shape *shape;
+    double radius, height;
+    double gravity;       // m/s^2
+    double level_cosine;  // a normal whose Y is at least this is walkable
+    double steepest_rise; // the tangent of the slope limit
+    double seconds;
+    Point at;
+    Point move, drift; // m/s
+    Point ground_normal;
+    Hit blocker; // the last wall that it met
+} Walker;
+
+static inline Point upward(double length) {
+    return (Point){0.0, length, 0.0};
+}
+static inline Point level_part(Point p) {
+    return (Point){p.x, 0.0, p.z};
+}
+
+// A unit vector, or zero.
+static inline Point level_direction(Point p) {
+    double length = point_length(level_part(p));
+    return point_scale(level_part(p), length > 1e-9 ? 1.0 / length : 0.0);
+}
+
+static inline bool point_is_zero(Point p) {
+    return point_equal(p, (Point){0});
+}
+
+// A direction, between the world's axes and the walker's.
+static inline Point walker_in(const Walker *walker, Vec3 direction) {
+    return quat_unrotate_point(walker->nearby.frame.rotation, point_from(direction));
+}
+static inline Vec3 walker_out(const Walker *walker, Point direction) {
+    return vec3_from(quat_rotate_point(walker->nearby.frame.rotation, direction));
+}
+
+// A place, between a body's frame and the walker's.
+static inline Point walker_from_body(const Walker *walker, uint32_t body, Point local) {
+    return pose_unapply(walker->nearby.frame, pose_apply(*world_body_pose(walker->world, body), local));
+}
+static inline Point walker_to_body(const Walker *walker, uint32_t body, Point place) {
+    return pose_unapply(*world_body_pose(walker->world, body), pose_apply(walker->nearby.frame, place));
+}
+
+static inline Point walker_facing(const Walker *walker) {
+    Quat rotation = world_body_pose(walker->world, walker->nearby.body)->rotation;
+    return level_direction(walker_in(walker, quat_rotate(rotation, vec3(0.0f, 0.0f, -1.0f))));
+}
+
+static inline double walker_sole(const Walker *walker) {
+    return walker->at.y - 0.5 * walker->height;
+}
+
+static inline bool is_walkable(const Walker *walker, const Hit *hit) {
+    return hit_found(hit) && hit->normal.y >= walker->level_cosine;
+}
+
+static inline void walker_hinder(Walker *walker, PhysdHindrance hindrance, uint32_t body, double excess) {
+    walker->self->hindrance = hindrance;
+    walker->self->blocker = world_body_id(walker->world, body);
+    walker->self->excess = (float)excess;
+}
+
+// walk.c
+
+// Moves as far as is clear.
+Hit walker_advance(Walker *walker, Point travel);
+
+// Moves, and slides along whatever is in the way.
+void walker_shift(Walker *walker, Point travel);
+
+// Stands on ground that is at most `drop` below, or else stays where it is.
+bool walker_settle(Walker *walker, double drop);
+
+// A tick of walking or falling.
+void walker_travel(Walker *walker);
+
+// escape.c: leaves whatever it overlaps. False if there is no room nearby.
+
+bool walker_recover(Walker *walker);
+bool walker_escape(Walker *walker);
+
+// climb.c
+
+// How high the top of the wall that it met is above its soles, or 0 if that is out of reach.
+double climb_measure(Walker *walker);
+
+// Starts a move up a ledge, or down over one, if there is one that it fits on.
+void climb_begin(Walker *walker);
+
+// A tick of hanging, or of a move.
+void climb_continue(Walker *walker);
+
+// feet.c: `travel` is over the ground.
+
+void feet_place(Walker *walker, Point travel);
+
+// touch.c
+
+bool walker_can_push(const Walker *walker, uint32_t body);
+
+// Records what it touches where it has stopped, and pushes that if it may.
+void walker_touch(Walker *walker, bool moved);
+
+#endif
