@@ -13,6 +13,7 @@
 
 static const BenchActors *const actors_of[BENCH_KIND_COUNT] = {
     [BENCH_CARS] = &bench_cars,
+    [BENCH_CHARACTERS] = &bench_characters,
 };
 
 struct BenchWorld {

@@ -17,7 +17,7 @@ typedef struct BenchActors {
     bool (*direct)(PhysdWorld *world, BenchScene scene, uint32_t tick, PhysdError *error);
 } BenchActors;
 
-extern const BenchActors bench_cars;
+extern const BenchActors bench_cars, bench_characters;
 
 // The options must outlast the engine.
 BenchEngine bench_physd_engine(const BenchPhysdOptions *options);

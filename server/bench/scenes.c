@@ -22,6 +22,7 @@ const BenchKindInfo bench_kinds[BENCH_KIND_COUNT] = {
     [BENCH_MIXED] = {"mixed", "bodies", 5000, 100000, false, false},
     [BENCH_CHAINS] = {"chains", "chains", 200, 10000, false, false},
     [BENCH_CARS] = {"cars", "cars", 100, BENCH_MAX_ACTORS, false, true},
+    [BENCH_CHARACTERS] = {"characters", "characters", 100, BENCH_MAX_ACTORS, false, true},
     [BENCH_RAYS] = {"rays", "static cubes", 100000, 1900000, true, false},
     [BENCH_FORK] = {"fork", "cubes", 10000, 600000, true, false},
 };

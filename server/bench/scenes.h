@@ -23,6 +23,7 @@ typedef enum BenchKind {
     BENCH_MIXED,
     BENCH_CHAINS,
     BENCH_CARS,
+    BENCH_CHARACTERS,
     BENCH_RAYS,
     BENCH_FORK,
     BENCH_KIND_COUNT,

@@ -25,6 +25,8 @@ Test(bench, small_scenes_end_as_they_should) {
     cr_assert_lt(figure("100", "chains:2", "widest_gap_mm"), 50.0);
     cr_assert_gt(figure("300", "cars:4", "least_travel_m"), 25.0);
     cr_assert_eq(figure("300", "cars:4", "afoot"), 4);
+    cr_assert_gt(figure("300", "characters:4", "least_travel_m"), 19.0);
+    cr_assert_eq(figure("300", "characters:4", "afoot"), 4);
     cr_assert_eq(figure("1", "fork:20", "awake"), 20);
 }
 

@@ -16,6 +16,7 @@ SPEED_TARGETS = {
     "mixed": (None, 3),
     "chains": (None, 3),
     "cars": (1, None),
+    "characters": (1, None),
     "rays": (1, 3),
 }
 MEMORY_TARGETS = (2, 1)  # at most this many times Jolt's

@@ -112,6 +112,8 @@ static std::unique_ptr<Actors> actors_create(BenchWorld &world, BenchScene scene
     switch (scene.kind) {
     case BENCH_CARS:
         return cars_create(world, scene);
+    case BENCH_CHARACTERS:
+        return characters_create(world, scene);
     default:
         return nullptr;
     }

@@ -43,6 +43,7 @@ struct BenchWorld {
 };
 
 std::unique_ptr<Actors> cars_create(BenchWorld &world, BenchScene scene);
+std::unique_ptr<Actors> characters_create(BenchWorld &world, BenchScene scene);
 
 inline JPH::Vec3 to_jolt(PhysdPoint point) {
     return JPH::Vec3(float(point.x), float(point.y), float(point.z));
