@@ -6,11 +6,6 @@
 #include "physics/character/walker.h"
 #include "physics/contact/pairs.h"
 
-// A support bears at most this many times its own weight, past which its contacts would give way.
-#define MAX_LOAD_RATIO 10.0f
-
-#define STILL_WAY 1e-6    // m: less is no move
-#define LEAVING_SPEED 0.1 // m/s off the ground, above which a launch is a leap
 #define UPRIGHT_SINE 1e-4f
 
 // A character has been stopped when it makes less than this share of the way that it was asked to.
@@ -19,75 +14,8 @@
 // A wall whose normal is this far from level is a slope.
 #define SLOPE_SINE 0.05
 
-static Vec3 velocity_at(const PhysdWorld *world, uint32_t body, Point place) {
-    const Motion *motion = world_body_motion(world, body);
-    if (motion == NULL) {
-        return vec3_splat(0.0f);
-    }
-    Vec3 arm = vec3_from(point_sub(place, world_body_center(world, body)));
-    return vec3_add(motion->now.velocity, vec3_cross(motion->now.angular_velocity, arm));
-}
-
-// The dynamic body that bears its weight, or NULL.
-static Motion *bearer_of(const PhysdWorld *world, const Character *self) {
-    Motion *motion =
-        character_is_supported(world, self) ? world_body_motion(world, self->support.index) : NULL;
-    return motion != NULL && motion->inverse_mass > 0.0f ? motion : NULL;
-}
-
-static void burden_bearers(PhysdWorld *world, bool burdened) {
-    if (parts_count(world, PART_CHARACTER) == 0) {
-        return;
-    }
-    const IndexArray *awake = parts_awake(world, PART_CHARACTER);
-    for (uint32_t i = 0; i < awake->count; i++) {
-        const Body *body = world_body(world, awake->items[i]);
-        const Character *self = part_read(world, PART_CHARACTER, awake->items[i]);
-        Motion *bearer = bearer_of(world, self);
-        if (bearer == NULL || bearer->awake == NONE) {
-            continue;
-        }
-        float mass = float_min((float)body_mass(body, world_body_compound(world, awake->items[i])),
-                               MAX_LOAD_RATIO / bearer->inverse_mass);
-        Vec3 weight = vec3_scale(world->state.settings.gravity, mass * body->gravity_scale);
-        Vec3 arm = vec3_from(point_sub(self->position, world_body_center(world, bearer->body)));
-        if (self->mode == PHYSD_CHARACTER_GROUNDED) {
-            // It stands over its support's edge at the most, so its weight alone tips no crate.
-            Vec3 from_origin = vec3_add(arm, bearer->center);
-            arm = vec3_sub(vec3_min(vec3_max(from_origin, bearer->extent.min), bearer->extent.max),
-                           bearer->center);
-        }
-        bearer->force = burdened ? vec3_add(bearer->force, weight) : vec3_splat(0.0f);
-        bearer->torque = burdened ? vec3_add(bearer->torque, vec3_cross(arm, weight)) : vec3_splat(0.0f);
-    }
-}
-
-void characters_weigh(PhysdWorld *world) {
-    burden_bearers(world, true);
-}
-
-void characters_lift(PhysdWorld *world) {
-    burden_bearers(world, false);
-}
-
-void characters_brace(PhysdWorld *world) {
-    if (parts_count(world, PART_CHARACTER) == 0) {
-        return;
-    }
-    const IndexArray *awake = parts_awake(world, PART_CHARACTER);
-    for (uint32_t i = 0; i < awake->count; i++) {
-        const Character *self = part_read(world, PART_CHARACTER, awake->items[i]);
-        Motion *motion = world_body_motion(world, awake->items[i]);
-        if (motion->target == NONE) {
-            motion->now.velocity = character_is_supported(world, self)
-                                       ? velocity_at(world, self->support.index, self->position)
-                                       : self->carried;
-            motion->travel = vec3_scale(motion->now.velocity, world_tick_seconds(world));
-        }
-    }
-}
-
-static Walker walker_start(PhysdWorld *world, uint32_t body, Character *self) {
+Walker walker_start(PhysdWorld *world, uint32_t body) {
+    Character *self = part_write(world, PART_CHARACTER, body);
     Vec3 up = character_up(world, body);
     Walker walker = {
         .world = world,
@@ -127,62 +55,6 @@ static void look_around(Walker *walker) {
     nearby_cover(&walker->nearby, bounds);
 }
 
-// Its place is kept local to its support, so nothing accumulates. One that was teleported leaves it behind.
-static bool ride(Walker *walker, Motion *motion) {
-    Character *self = walker->self;
-    uint32_t support = walker->nearby.support;
-    const Motion *carrier = world_body_motion(walker->world, support);
-    self->carried = velocity_at(walker->world, support, self->position);
-    if (carrier == NULL) {
-        return true;
-    }
-    Point way =
-        point_add(walker_from_body(walker, support, self->anchor), upward(walker->shape->half_height));
-    double distance = point_length(way);
-    if (distance > walker->radius + 2.0 * vec3_length(self->carried) * walker->seconds) {
-        return false;
-    }
-    if (distance > STILL_WAY) {
-        walker->nearby.still_only = true;
-        walker_shift(walker, way);
-        walker->nearby.still_only = false;
-    }
-    Vec3 up = walker_out(walker, upward(1.0));
-    float yaw = vec3_dot(carrier->now.angular_velocity, up) * (float)walker->seconds;
-    if (yaw != 0.0f) {
-        Quat turn = quat_from_turn(vec3_scale(up, yaw));
-        motion->now.pose.rotation = quat_normalize(quat_mul(turn, motion->now.pose.rotation));
-    }
-    return true;
-}
-
-static void leave_support(Walker *walker) {
-    Point carried = walker_in(walker, walker->self->carried);
-    walker->drift = point_add(walker->drift, level_part(carried));
-    walker->self->rise += (float)carried.y;
-}
-
-// Takes up the velocity that an edit gave the body, and looks for ground under a place that it gave.
-static void take_launch(Walker *walker) {
-    Character *self = walker->self;
-    Point velocity = walker_in(walker, self->velocity);
-    bool grounded = walker->gravity > 0.0 && walker_settle(walker, 0.0);
-    if (grounded) {
-        self->carried = velocity_at(walker->world, self->support.index, self->position);
-        Point relative = point_sub(velocity, walker_in(walker, self->carried));
-        grounded = point_is_zero(velocity) || point_dot(relative, walker->ground_normal) <= LEAVING_SPEED;
-        velocity = grounded && !point_is_zero(velocity) ? relative : velocity;
-    }
-    if (self->launch == LAUNCH_PLACED && !point_is_zero(walker->move) &&
-        !point_is_zero(level_part(velocity))) {
-        velocity = grounded ? (Point){0} : point_sub(velocity, level_part(walker->move));
-    }
-    self->mode = grounded ? PHYSD_CHARACTER_GROUNDED : PHYSD_CHARACTER_AIRBORNE;
-    self->rise = grounded ? 0.0f : (float)velocity.y;
-    self->launch = LAUNCH_NONE;
-    walker->drift = level_part(velocity);
-}
-
 // v = sqrt(2 g h)
 static void take_jump(Walker *walker) {
     Character *self = walker->self;
@@ -219,9 +91,6 @@ static void note_blocker(Walker *walker, Point travel) {
 static void move_itself(Walker *walker) {
     Character *self = walker->self;
     Point start = walker->at;
-    if (self->launch != LAUNCH_NONE) {
-        take_launch(walker);
-    }
     bool supported = self->mode != PHYSD_CHARACTER_AIRBORNE;
     if (character_is_climbing(self)) {
         climb_continue(walker);
@@ -238,24 +107,38 @@ static void move_itself(Walker *walker) {
     }
     // This tick's share of the support's velocity has been had by riding.
     if (supported && self->mode == PHYSD_CHARACTER_AIRBORNE) {
-        leave_support(walker);
+        walker_leave_support(walker);
     }
 }
 
-// Returns its velocity over what carried it.
+// What the body reports: its own way and its support's, but a step's rise is no speed.
+static Point velocity_after(const Walker *walker, Point travel, bool rode) {
+    const Character *self = walker->self;
+    Point velocity = point_scale(travel, 1.0 / walker->seconds);
+    if (self->mode == PHYSD_CHARACTER_GROUNDED) {
+        velocity.y = -point_dot(level_part(velocity), walker->ground_normal) / walker->ground_normal.y;
+    }
+    velocity = point_add(velocity, rode ? walker_in(walker, self->carried) : (Point){0});
+    if (self->mode == PHYSD_CHARACTER_AIRBORNE && walker->gravity > 0.0) {
+        velocity.y = self->rise;
+    }
+    return velocity;
+}
+
+// Returns its velocity.
 static Point move_among_obstacles(Walker *walker, Motion *motion) {
     Character *self = walker->self;
-    bool supported = self->mode != PHYSD_CHARACTER_AIRBORNE;
-    if (supported && (walker->nearby.support == NONE || !ride(walker, motion))) {
+    bool rode = walker->nearby.support != NONE && walker_ride(walker, motion);
+    if (!rode && self->mode != PHYSD_CHARACTER_AIRBORNE) {
         self->mode = PHYSD_CHARACTER_AIRBORNE;
-        leave_support(walker);
+        walker_leave_support(walker);
     }
     Point ridden = walker->at;
     look_around(walker);
     bool escapes = !walker_recover(walker);
     if (escapes && !walker_escape(walker)) {
         self->mode = PHYSD_CHARACTER_WEDGED;
-        self->rise = 0.0f;
+        self->rise = self->speed = 0.0f;
         self->carried = vec3_splat(0.0f);
         walker->drift = (Point){0};
         walker_hinder(walker, PHYSD_HINDRANCE_BLOCKED, walker->blocker.body, 0.0);
@@ -264,47 +147,13 @@ static Point move_among_obstacles(Walker *walker, Motion *motion) {
     self->mode = escapes ? PHYSD_CHARACTER_AIRBORNE : self->mode;
     walker->blocker = NO_HIT;
     Point start = walker->at;
-    // Being shoved shows in its velocity, but being put right after an edit does not.
-    Point shove = escapes || self->launch != LAUNCH_NONE ? (Point){0} : level_part(point_sub(start, ridden));
-    PhysdBodyId support = self->support;
     move_itself(walker);
+    walker_anchor(walker);
     Point travel = point_sub(walker->at, start);
-    bool slipped = !point_equal(walker->at, ridden) || hit_found(&walker->blocker) || !supported ||
-                   support.index != self->support.index ||
-                   point_length(point_sub(point_add(walker_from_body(walker, support.index, self->anchor),
-                                                    upward(walker->shape->half_height)),
-                                          ridden)) > SKIN_SLACK;
-    if (slipped && character_is_supported(walker->world, self)) {
-        Point cap = point_sub(walker->at, upward(walker->shape->half_height));
-        self->anchor = walker_to_body(walker, self->support.index, cap);
-    }
     self->speed = (float)(point_length(level_part(travel)) / walker->seconds);
     feet_place(walker, travel);
-    Point velocity = point_scale(point_add(travel, shove), 1.0 / walker->seconds);
-    if (self->mode == PHYSD_CHARACTER_GROUNDED) { // a step is no speed
-        velocity.y = -point_dot(level_part(velocity), walker->ground_normal) / walker->ground_normal.y;
-    }
-    velocity = point_add(velocity, supported ? walker_in(walker, self->carried) : (Point){0});
-    if (self->mode == PHYSD_CHARACTER_AIRBORNE && walker->gravity > 0.0) {
-        velocity.y = self->rise;
-    }
-    return velocity;
-}
-
-static void sit(Walker *walker, Motion *motion) {
-    Character *self = walker->self;
-    motion->now.pose =
-        seat_pose(walker->world, self->support.index, (Pose){self->anchor, self->seat_rotation});
-    motion->now.velocity = self->carried =
-        velocity_at(walker->world, self->support.index, motion->now.pose.position);
-    self->speed = 0.0f;
-    walker->at = pose_unapply(walker->nearby.frame, motion->now.pose.position);
-    if (self->buffer_left > 0.0f) {
-        character_let_go(self, walker_out(walker, upward(1.0)));
-        walker->drift = walker_in(walker, self->drift);
-        self->coyote_left = (float)(1.5 * walker->seconds); // it jumps in the next tick, once it is clear
-        self->buffer_left = float_max(self->buffer_left, self->coyote_left);
-    }
+    Point shove = escapes ? (Point){0} : level_part(point_sub(start, ridden));
+    return velocity_after(walker, point_add(travel, shove), rode);
 }
 
 static void stand_upright(Motion *motion, Vec3 up) {
@@ -345,7 +194,8 @@ static void count_down(Character *self, float seconds) {
 }
 
 static void character_move(PhysdWorld *world, uint32_t body) {
-    Character *self = part_write(world, PART_CHARACTER, body);
+    Walker walker = walker_start(world, body);
+    Character *self = walker.self;
     Motion *motion = world_body_motion(world, body);
     const Motion *bearer = bearer_of(world, self);
     if (motion->target != NONE) { // move_to has put it there
@@ -355,12 +205,11 @@ static void character_move(PhysdWorld *world, uint32_t body) {
         self->launch = LAUNCH_THROWN;
         return;
     }
-    Walker walker = walker_start(world, body, self);
     self->hindrance = PHYSD_HINDRANCE_NONE;
     self->buffer_left =
         self->def.jump ? self->def.jump_buffer + (float)(0.5 * walker.seconds) : self->buffer_left;
     if (self->mode == PHYSD_CHARACTER_SEATED && walker.nearby.support != NONE) {
-        sit(&walker, motion);
+        walker_sit(&walker, motion);
     } else {
         motion->now.velocity = walker_out(&walker, move_among_obstacles(&walker, motion));
         motion->now.pose.position = pose_apply(walker.nearby.frame, walker.at);

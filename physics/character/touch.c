@@ -106,7 +106,7 @@ static Contact contact_of(const Walker *walker, const Pair *pair, uint32_t end, 
     Point center = world_body_center(world, pair->bodies[1]);
     Vec3 arm = vec3_from(point_sub(pose_apply(walker->nearby.frame, hit->point), center));
     float separation = (float)hit->separation;
-    Contact contact = {.normal = end == 1 ? normal : vec3_negate(normal),
+    Contact contact = {.normal = vec3_add_scaled(vec3_splat(0.0f), normal, end == 1 ? 1.0f : -1.0f),
                        .offset = vec3_from(point_sub(center, world_body_center(world, pair->bodies[0]))),
                        .x = {arm.x},
                        .y = {arm.y},

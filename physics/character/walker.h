@@ -5,6 +5,8 @@
 #include "physics/character/nearby.h"
 #include "physics/character/record.h"
 
+#define STILL_WAY 1e-6 // m: less is no move
+
 typedef struct Walker {
     PhysdWorld *world;
     Character *self;
@@ -72,6 +74,24 @@ static inline void walker_hinder(Walker *walker, PhysdHindrance hindrance, uint3
     walker->self->blocker = world_body_id(walker->world, body);
     walker->self->excess = (float)excess;
 }
+
+Walker walker_start(PhysdWorld *world, uint32_t body);
+
+// ride.c
+
+// The dynamic body that bears its weight, or NULL.
+Motion *bearer_of(const PhysdWorld *world, const Character *self);
+
+// Goes where its support has taken it. False if that has gone without it.
+bool walker_ride(Walker *walker, Motion *motion);
+
+// Notes where it is on its support.
+void walker_anchor(Walker *walker);
+
+// Takes on the velocity of the support that it has left.
+void walker_leave_support(Walker *walker);
+
+void walker_sit(Walker *walker, Motion *motion);
 
 // walk.c
 

@@ -135,6 +135,12 @@ static bool prepare(const PhysdWorld *physics, PhysdBodyId id, const void *given
     return size_capsule(spec, &colliders[0].shape, fault);
 }
 
+static bool is_ready(const PhysdWorld *physics, PhysdBodyId id, const void *given) {
+    const CharacterSpec *spec = given;
+    return physd_character_get(physics, id) && !is_given(spec, &spec->height) &&
+           !is_given(spec, &spec->radius) && !is_given(spec, &spec->seat);
+}
+
 static bool apply_seat(PhysdWorld *physics, PhysdBodyId id, const SeatSpec *spec, Fault *fault) {
     PhysdSeat seat = spec->seat;
     PhysdError error;
@@ -190,6 +196,7 @@ static void save(JsonWriter *json, const char *key, const PhysdWorld *physics, P
 const PartFormat character_format = {.spec = &character_type,
                                      .view = &character_view_type,
                                      .prepare = prepare,
+                                     .is_ready = is_ready,
                                      .apply = apply,
                                      .write = save,
                                      .look = character_look};

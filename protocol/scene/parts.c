@@ -44,9 +44,10 @@ bool part_read_spec(Reader *reader, const Field *field, cJSON *json, void *value
     return spec && schema_read(reader, type, json, spec);
 }
 
-bool body_parts_need_preparing(const BodyParts *parts) {
+bool body_parts_need_preparing(const PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts) {
     for (PartSlot slot = 0; slot < SLOT_COUNT; slot++) {
-        if (parts->specs[slot] && formats[slot]->prepare) {
+        if (parts->specs[slot] && formats[slot]->prepare &&
+            !(formats[slot]->is_ready && formats[slot]->is_ready(physics, id, parts->specs[slot]))) {
             return true;
         }
     }
@@ -64,15 +65,23 @@ bool body_parts_prepare(const PhysdWorld *physics, PhysdBodyId id, const BodyPar
     return true;
 }
 
-bool body_parts_apply(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, Fault *fault) {
+static bool apply(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, bool removals, Fault *fault) {
     for (const Field *field = part_fields; field->name; field++) {
         PartSlot slot = slot_of(field);
-        if (is_given(parts, (const void *)&parts->specs[slot]) &&
+        if (is_given(parts, (const void *)&parts->specs[slot]) && (parts->specs[slot] == NULL) == removals &&
             !formats[slot]->apply(physics, id, parts->specs[slot], fault)) {
             return fault_in_key(fault, field->name);
         }
     }
     return true;
+}
+
+bool body_parts_apply(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, Fault *fault) {
+    return apply(physics, id, parts, false, fault);
+}
+
+bool body_parts_remove(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, Fault *fault) {
+    return apply(physics, id, parts, true, fault);
 }
 
 void body_parts_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {

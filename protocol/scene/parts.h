@@ -35,6 +35,10 @@ typedef struct PartFormat {
     // Fills up to PART_VIEW_BYTES with the numbers that conditions can test. False for a body without the
     // part.
     bool (*look)(const PhysdWorld *physics, PhysdBodyId id, void *view);
+
+    // Optional: whether a change to this body can do without `prepare`, and is a single edit. That spares a
+    // control which is sent on every tick the copy of the world that guards several.
+    bool (*is_ready)(const PhysdWorld *physics, PhysdBodyId id, const void *spec);
 } PartFormat;
 
 typedef struct BodyParts {
@@ -49,10 +53,13 @@ bool part_read_spec(Reader *reader, const Field *field, cJSON *json, void *value
 #define PART_POINTER(table) \
     .label = "object", .size = sizeof(void *), .read = part_read_spec, .fields = (table)
 
-bool body_parts_need_preparing(const BodyParts *parts);
+bool body_parts_need_preparing(const PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts);
 bool body_parts_prepare(const PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, bool typed,
                         PhysdBodyDef *def, Arena *arena, Fault *fault);
 bool body_parts_apply(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, Fault *fault);
+
+// Removes those that were given as null, which could refuse the definition that comes with that.
+bool body_parts_remove(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, Fault *fault);
 
 // Into an open object.
 void body_parts_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);

@@ -212,7 +212,7 @@ static bool set_body(Job *job) {
         return false;
     }
     bool defines = body_spec_defines(patch) || is_given(arguments, &arguments->collider) ||
-                   body_parts_need_preparing(&patch->links.parts);
+                   body_parts_need_preparing(job->world->physics, id, &patch->links.parts);
     const BodyLinks *links = &patch->links;
     bool moves = is_given(arguments, &arguments->move_to);
     int changes = defines + moves + is_given(links, &links->ignore) + is_given(links, &links->movers);
@@ -222,7 +222,8 @@ static bool set_body(Job *job) {
     if (changes > 1 && !world_guard(job->world, job->fault)) {
         return false;
     }
-    if ((defines && !set_definition(job, id)) || (moves && !move_to(job, id, &arguments->move_to)) ||
+    if (!body_parts_remove(job->world->physics, id, &links->parts, job->fault) ||
+        (defines && !set_definition(job, id)) || (moves && !move_to(job, id, &arguments->move_to)) ||
         !body_links_apply(job->world->physics, id, links, false, job->fault) ||
         (body_spec_sleeps(patch) && !body_keep_asleep(job->world->physics, id, job->fault))) {
         return false;

@@ -23,7 +23,6 @@ Test(character_ride, a_turntable_keeps_its_radius_over_a_hundred_turns) {
     PhysdWorld *world = world_plain();
     PhysdBodyId table = add_prop(world, prop_platform(PHYSD_KINEMATIC, STILL, (float)(2 * PI)));
     PhysdBodyId id = add_walker(world, 4, 0, 0, STILL);
-    run_ticks(world, 2);
     Point start = place_on(world, id, table);
     Quat facing =
         quat_mul(quat_conjugate(physd_body_get(world, table).rotation), physd_body_get(world, id).rotation);

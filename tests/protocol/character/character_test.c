@@ -102,7 +102,7 @@ Test(character, the_course_rewinds_forks_saves_and_replays_from_any_tick) {
         call("world_drop", "{'world':'loaded'}");
     }
     call("sim_record", "{'path':'run.rec'}");
-    cr_expect_str_eq(string(replay("run.rec", NULL, EXACTLY), "status"), "ok");
+    cr_expect_str_eq(string(replay("run.rec", NULL, EXACTLY), "status"), "passed");
     call("sim_control", "{'mode':'stop'}");
     cr_expect_str_eq(hash(), start);
 }
