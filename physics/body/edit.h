@@ -30,6 +30,9 @@ void body_drop_motion(PhysdWorld *world, uint32_t body);
 bool bodies_add(PhysdWorld *world, const PhysdBodyDef *defs, uint32_t count, PhysdBodyId *ids,
                 PhysdError *error);
 
+// A change as physd_body_set makes it, for a checked definition with the body's own colliders.
+void body_redefine(PhysdWorld *world, uint32_t body, const PhysdBodyDef *def);
+
 // React: disables the bodies that left the accepted range.
 void runaways_disable(PhysdWorld *world);
 

@@ -256,6 +256,10 @@ bool physd_body_remove(PhysdWorld *world, PhysdBodyId id, PhysdError *error) {
     return world_change(world, remove_body, &id, error);
 }
 
+void body_redefine(PhysdWorld *world, uint32_t body, const PhysdBodyDef *def) {
+    apply(world, body, def, world_body(world, body)->compound);
+}
+
 void runaways_disable(PhysdWorld *world) {
     Scratch *scratch = &world->scratch;
     array_sort(scratch->runaways, compare_indices);
@@ -263,7 +267,7 @@ void runaways_disable(PhysdWorld *world) {
         uint32_t index = scratch->runaways.items[i];
         PhysdBodyDef def = physd_body_get(world, world_body_id(world, index));
         def.enabled = false;
-        apply(world, index, &def, world_body(world, index)->compound);
+        body_redefine(world, index, &def);
         event_raise(world, PHYSD_EVENT_NON_FINITE, index, NONE);
     }
 }

@@ -6,6 +6,7 @@
 #include "physics/contact/pairs.h"
 #include "physics/explain/nearness.h"
 #include "physics/joints/movers.h"
+#include "physics/liquid/liquids.h"
 #include "physics/soft/softs.h"
 #include "physics/vehicle/vehicles.h"
 
@@ -89,7 +90,7 @@ static PhysdStillReason dynamic_reason(const PhysdWorld *world, const Motion *mo
         return PHYSD_STILL_ASLEEP;
     }
     if (stillness->contacts == 0 && stillness->joints == 0 && stillness->holds == 0 &&
-        vehicle_wheels_on_ground(world, motion->body) == 0) {
+        vehicle_wheels_on_ground(world, motion->body) == 0 && !body_is_afloat(world, motion->body)) {
         return PHYSD_STILL_ABOUT_TO_MOVE;
     }
     return motion->simulated ? PHYSD_STILL_RESTING : PHYSD_STILL_OUTSIDE_ISLAND;

@@ -35,6 +35,9 @@ PhysdJointDef joint_def_whole(const PhysdWorld *world, uint32_t joint);
 bool joints_add(PhysdWorld *world, const PhysdJointDef *defs, uint32_t count, PhysdJointId *ids,
                 PhysdError *error);
 
+// A change as physd_joint_set makes it, for a checked definition. The name stays.
+void joint_redefine(PhysdWorld *world, uint32_t joint, const PhysdJointDef *def);
+
 // Adds free slots, which are on no list, until there are `count` in all.
 void joints_make_slots(PhysdWorld *world, uint32_t count);
 

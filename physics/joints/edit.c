@@ -161,7 +161,7 @@ static bool joins_the_same(const PhysdJointDef *one, const PhysdJointDef *other)
 }
 
 // A joint that keeps its type and bodies keeps its load, so that an edit in every tick does not make it sag.
-static void redefine(PhysdWorld *world, uint32_t joint, const PhysdJointDef *def) {
+void joint_redefine(PhysdWorld *world, uint32_t joint, const PhysdJointDef *def) {
     PhysdJointDef stored = joint_canonical(def);
     world_own_joints(world);
     disengage(world, joint);
@@ -231,7 +231,7 @@ static bool set_joint(PhysdWorld *world, const void *arguments, PhysdError *erro
         rename_joint(world, joint, call->def->name);
     }
     if (differs(&old, call->def)) {
-        redefine(world, joint, call->def);
+        joint_redefine(world, joint, call->def);
     }
     return true;
 }
@@ -297,7 +297,7 @@ static void break_if_overloaded(PhysdWorld *world, uint32_t joint) {
         event->torque = torque;
     }
     def.broken = true;
-    redefine(world, joint, &def);
+    joint_redefine(world, joint, &def);
 }
 
 void joints_break(PhysdWorld *world) {

@@ -17,6 +17,17 @@ bool liquids_near(const PhysdWorld *world, Bounds bounds);
 // False where there is none. Where liquids overlap it gives the densest.
 bool liquid_at(const PhysdWorld *world, Point point, LiquidSample *sample);
 
+// The liquids along a short upright line, such as through the volume that a particle stands for.
+typedef struct LiquidColumn {
+    float share;         // of the line that is in liquid
+    float density, drag; // means over that share
+    Vec3 velocity;       // likewise
+    uint32_t liquid;     // the body of the densest
+} LiquidColumn;
+
+// For the middle of the line. It heeds the filters of the first piece of `body`, and whom that ignores.
+LiquidColumn liquid_column(const PhysdWorld *world, uint32_t body, Point point, float height);
+
 // A number that changes whenever a liquid near `bounds` comes, goes, moves or is edited; 0 when none is near.
 // What rests by its own rules keeps it, and stirs when it differs.
 uint64_t liquids_stamp(const PhysdWorld *world, Bounds bounds);

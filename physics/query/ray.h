@@ -18,6 +18,9 @@ typedef struct RayHit {
 // A solid includes its boundary. From inside, the distance is 0 and the normal is the ray reversed.
 bool ray_hit_convex(const Ray *ray, const Shape *shape, RayHit *hit);
 
+// The distances, which may be negative, at which the ray's whole line enters and leaves a solid.
+bool line_cross_convex(const Ray *ray, const Shape *shape, double *entry, double *exit);
+
 // Meets triangles from either side, and never slips between two that share an edge or a vertex.
 bool ray_hit_surface(const Ray *ray, const Surface *surface, PhysdIsa isa, RayHit *hit);
 

@@ -155,6 +155,13 @@ static Span shape_span(Point origin, Point direction, const Shape *shape) {
     }
 }
 
+bool line_cross_convex(const Ray *ray, const Shape *shape, double *entry, double *exit) {
+    Span span = shape_span(ray->origin, ray->direction, shape);
+    *entry = span.entry;
+    *exit = span.exit;
+    return span.entry <= span.exit;
+}
+
 bool ray_hit_convex(const Ray *ray, const Shape *shape, RayHit *hit) {
     Span span = shape_span(ray->origin, ray->direction, shape);
     double distance = double_max(span.entry, 0.0);

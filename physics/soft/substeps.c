@@ -1,6 +1,7 @@
 // The soft bodies of one group through its substeps. A body's frame is a solver body too, so that joints and
 // movers can hold it: what they do to the frame is passed on to the particles.
 #include "physics/body/inertia.h"
+#include "physics/liquid/liquids.h"
 #include "physics/math/decay.h"
 #include "physics/soft/clusters.h"
 #include "physics/soft/elements.h"
@@ -105,6 +106,7 @@ static void gains_load(PhysdWorld *world, const SoftRun *run, float seconds) {
         gains[i] = vec3_splat(0.0f);
     }
     wind_load(world, run, gains);
+    liquids_load(world, run, gains);
     for (uint32_t i = 0; i < soft->loads.count; i++) {
         const SoftLoad *load = &soft->loads.items[i];
         gains[load->particle] = vec3_add(gains[load->particle], load->force);

@@ -12,6 +12,8 @@ const char *physd_event_name(PhysdEventType type) {
         [PHYSD_EVENT_TOUCH_BEGIN] = "touch_begin",
         [PHYSD_EVENT_JOINT_BREAK] = "joint_break",
         [PHYSD_EVENT_TEAR] = "tear",
+        [PHYSD_EVENT_DENT] = "dent",
+        [PHYSD_EVENT_FRACTURE] = "fracture",
         [PHYSD_EVENT_NON_FINITE] = "non_finite",
         [PHYSD_EVENT_SLEEP] = "sleep",
     };

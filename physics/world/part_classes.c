@@ -1,5 +1,7 @@
 // Every kind of part.
 #include "physics/character/characters.h"
+#include "physics/damage/damage.h"
+#include "physics/liquid/liquids.h"
 #include "physics/vehicle/vehicles.h"
 #include "physics/world/parts.h"
 
@@ -8,9 +10,9 @@ const PartClass *const part_classes[PART_KIND_COUNT] = {
 
     [PART_CHARACTER] = &character_class,
 
-    [PART_DAMAGE] = NULL,
+    [PART_DAMAGE] = &damage_class,
 
-    [PART_LIQUID] = NULL,
+    [PART_LIQUID] = &liquid_class,
 
     [PART_RIG] = NULL,
 };

@@ -65,6 +65,7 @@ typedef struct State {
 
     PartArray parts[PART_KIND_COUNT]; // parts.c shares and counts these
     size_t part_bytes;
+    bool cracks_waiting; // a destructible part may be waiting for its turn to split
 } State;
 
 // Written by edits of definitions. The assets belong here too, but hold references and so are named apart.

@@ -4,7 +4,9 @@
 #include "physics/body/sleep.h"
 #include "physics/character/characters.h"
 #include "physics/contact/pairs.h"
+#include "physics/damage/damage.h"
 #include "physics/joints/movers.h"
+#include "physics/liquid/liquids.h"
 #include "physics/soft/softs.h"
 #include "physics/soft/tear.h"
 #include "physics/solver/solver.h"
@@ -22,10 +24,12 @@ static void input(PhysdWorld *world, uint64_t *time) {
     movers_gather(world);
     pushes_gather(world);
     targets_aim(world);
+    liquids_stir(world);
     softs_stir(world);
     joints_spread_waking(world);
     wind_blow(world);
     characters_weigh(world);
+    liquids_lift(world);
     charge(world, time, PHYSD_STAGE_INPUT);
 }
 
@@ -43,6 +47,7 @@ static bool detect(PhysdWorld *world, uint64_t *time, PhysdError *error) {
     characters_brace(world);
     pairs_collide(world);
     contacts_mend_seams(world);
+    liquids_lift_woken(world);
     charge(world, time, PHYSD_STAGE_NARROW_PHASE);
     return true;
 }
@@ -60,6 +65,7 @@ static void resolve(PhysdWorld *world, uint64_t *time) {
     charge(world, time, PHYSD_STAGE_SOLVER);
     motions_sweep(world);
     charge(world, time, PHYSD_STAGE_CONTINUOUS);
+    liquids_release(world, true);
     ISA_CHOOSE(motions_integrate, world->runtime.isa)(world);
     softs_arrive(world);
     charge(world, time, PHYSD_STAGE_SOLVER);
@@ -70,6 +76,7 @@ static void react(PhysdWorld *world, uint64_t *time) {
     targets_reach(world);
     characters_move(world);
     pairs_report(world);
+    blows_gather(world);
     islands_sleep(world);
     softs_rest(world);
     softs_tear(world);
@@ -78,6 +85,7 @@ static void react(PhysdWorld *world, uint64_t *time) {
     wind_calm(world);
     runaways_disable(world);
     world->state.tick++;
+    blows_deal(world);
     charge(world, time, PHYSD_STAGE_REACT);
 }
 
@@ -87,6 +95,7 @@ static bool run_tick(PhysdWorld *world, const void *arguments, PhysdError *error
     input(world, &time);
     advance(world, &time);
     if (!detect(world, &time, error)) {
+        liquids_release(world, false);
         pushes_clear_forces(world);
         wind_calm(world);
         characters_lift(world);

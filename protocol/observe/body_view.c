@@ -1,9 +1,12 @@
 // The table of a body's readings.
 #include "protocol/observe/body_view.h"
 
+#include "physd/liquid.h"
 #include "protocol/character/format.h"
+#include "protocol/damage/destructible.h"
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
+#include "protocol/liquid/liquid.h"
 #include "protocol/scene/body.h"
 #include "protocol/soft/view.h"
 #include "protocol/vehicle/vehicle.h"
@@ -107,6 +110,7 @@ const Field body_view_fields[] = {
     {"sleeping", &type_bool, "At rest, and not being simulated", DEF(sleeping)},
     {"rest_seconds", &type_float, "How long it has been slow enough to sleep", "s", STATE(rest_seconds)},
     {"touching", &type_u32, "How many bodies it touches", STATE(touching)},
+    {"submerged", &type_float, "The share of its volume that is in a liquid", AT(BodyView, submerged)},
     {"mass", &type_float, "As the solver has it", "kg", STATE(mass)},
     {"inverse_mass", &type_float, "0 unless forces can move it", "1/kg", STATE(inverse_mass)},
     {"center_of_mass", &type_point, "In the world", "m", STATE(center_of_mass)},
@@ -133,6 +137,8 @@ const Field body_view_fields[] = {
     {"vehicle", &vehicle_view_type, "Of a vehicle", SOURCE, .flags = FIELD_OPTIONAL},
     {"soft", &soft_view_type, "Of a soft body", SOURCE, .flags = FIELD_OPTIONAL},
     {"character", &character_view_type, "Of a character", SOURCE, .flags = FIELD_OPTIONAL},
+    {"destructible", &destructible_view_type, "Of a destructible part", SOURCE, .flags = FIELD_OPTIONAL},
+    {"liquid", &liquid_view_type, "Of a body that holds one", SOURCE, .flags = FIELD_OPTIONAL},
     {"diagnostics", &diagnostics_type, "Solver internals, which may change between releases", SOURCE},
     {0},
 };
@@ -158,6 +164,7 @@ BodyView body_view(const PhysdWorld *physics, PhysdBodyId id) {
                       .def = def,
                       .state = physd_body_state(physics, id),
                       .joint_count = physd_body_joints(physics, id, NULL, 0),
+                      .submerged = physd_body_immersion(physics, id).submerged,
                       .speed = length(def.velocity),
                       .spin = length(def.angular_velocity)};
 }

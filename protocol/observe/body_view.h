@@ -19,7 +19,7 @@ typedef struct BodyView {
     BodySource source;
     PhysdBodyDef def;
     PhysdBodyState state;
-    float speed, spin;
+    float speed, spin, submerged;
     uint32_t joint_count;
     PhysdSoftState soft; // all zero for a rigid body
 } BodyView;

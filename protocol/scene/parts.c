@@ -1,5 +1,7 @@
 // The table of a body's parts.
 #include "protocol/scene/parts.h"
+#include "protocol/damage/destructible.h"
+#include "protocol/liquid/liquid.h"
 #include "protocol/vehicle/vehicle.h"
 
 #include "protocol/character/format.h"
@@ -11,9 +13,9 @@ static const Field part_fields[] = {
 
     {"character", &character_pointer_type, "Makes it a capsule that walks", SPEC(SLOT_CHARACTER)},
 
-    // SLOT_DESTRUCTIBLE
+    {"destructible", &destructible_pointer_type, "Impacts dent it, or split it", SPEC(SLOT_DESTRUCTIBLE)},
 
-    // SLOT_LIQUID
+    {"liquid", &liquid_pointer_type, "Makes it a volume of water or lava", SPEC(SLOT_LIQUID)},
 
     // SLOT_RIG
 
@@ -26,9 +28,9 @@ static const PartFormat *const formats[SLOT_COUNT] = {
 
     [SLOT_CHARACTER] = &character_format,
 
-    [SLOT_DESTRUCTIBLE] = NULL,
+    [SLOT_DESTRUCTIBLE] = &destructible_format,
 
-    [SLOT_LIQUID] = NULL,
+    [SLOT_LIQUID] = &liquid_format,
 
     [SLOT_RIG] = NULL,
 };

@@ -1,8 +1,11 @@
 // body_mesh: a body's surface as it is now.
+#include "physd/damage.h"
 #include "protocol/scene/lookup.h"
 #include "protocol/soft/region.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/world.h"
+
+#include <stdlib.h>
 
 typedef struct MeshArguments {
     Target target;
@@ -18,6 +21,14 @@ static const Field mesh_fields[] = {
     {0},
 };
 
+static void write_triangle(JsonWriter *json, const uint32_t *corners) {
+    json_begin_array(json, NULL);
+    for (int corner = 0; corner < 3; corner++) {
+        json_uint(json, NULL, corners[corner]);
+    }
+    json_end_array(json);
+}
+
 static void write_soft_mesh(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool carried) {
     PhysdSoftMeshSize size = physd_soft_mesh_size(physics, id, carried);
     json_begin_array(json, "vertices");
@@ -27,21 +38,42 @@ static void write_soft_mesh(JsonWriter *json, const PhysdWorld *physics, PhysdBo
     json_end_array(json);
     json_begin_array(json, "triangles");
     for (uint32_t i = 0; i < size.triangles; i++) {
-        json_begin_array(json, NULL);
-        for (int corner = 0; corner < 3; corner++) {
-            json_uint(json, NULL, physd_soft_mesh_triangle(physics, id, carried, i)[corner]);
-        }
-        json_end_array(json);
+        write_triangle(json, physd_soft_mesh_triangle(physics, id, carried, i));
     }
     json_end_array(json);
+}
+
+static bool write_rigid_mesh(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, Fault *fault) {
+    PhysdError error;
+    PhysdSurface *surface = physd_body_surface(physics, id, &error);
+    if (!surface) {
+        return fault_from_physics(fault, &error);
+    }
+    json_begin_array(json, "vertices");
+    for (uint32_t i = 0; i < surface->vertex_count; i++) {
+        json_point(json, NULL, surface->vertices[i]);
+    }
+    json_end_array(json);
+    json_begin_array(json, "triangles");
+    for (size_t i = 0; i < surface->triangle_count; i++) {
+        write_triangle(json, surface->indices + 3 * i);
+    }
+    json_end_array(json);
+    free(surface);
+    return true;
 }
 
 static bool read_mesh(Job *job) {
     const MeshArguments *arguments = job->arguments;
     const PhysdWorld *physics = job->world->physics;
     PhysdBodyId id;
-    if (!body_need(physics, arguments->body, "body", &id, job->fault) ||
-        !soft_need(physics, id, "body", job->fault)) {
+    if (!body_need(physics, arguments->body, "body", &id, job->fault)) {
+        return false;
+    }
+    if (!arguments->cage && !physd_body_get(physics, id).soft) {
+        return write_rigid_mesh(job->json, physics, id, job->fault);
+    }
+    if (!soft_need(physics, id, "body", job->fault)) {
         return false;
     }
     write_soft_mesh(job->json, physics, id, !arguments->cage);
@@ -50,9 +82,11 @@ static bool read_mesh(Job *job) {
 
 const Tool body_mesh_tool = {
     .name = "body_mesh",
-    .about = "The surface of a soft body as it is now, to draw it.",
-    .details = "The vertices are the body's particles, by number. For a soft mesh they are the mesh's own, "
-               "in the order given.",
+    .about = "The surface of a body as it is now, soft or dented, to draw it.",
+    .details =
+        "A soft body's vertices are its particles, by number. For a soft mesh they are the mesh's own, "
+        "in the order given. A rigid body gives a closed surface for each convex piece, refined "
+        "where it is dented.",
     .kind = TOOL_READ,
     .flags = TOOL_RARE,
     .arguments = &(const Type){RECORD(MeshArguments, mesh_fields)},

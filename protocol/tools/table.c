@@ -1,7 +1,9 @@
 // Every tool and every part, in the order in which clients see them.
 #include "protocol/character/format.h"
+#include "protocol/damage/destructible.h"
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
+#include "protocol/liquid/liquid.h"
 #include "protocol/scene/scene.h"
 #include "protocol/soft/form.h"
 #include "protocol/soft/region.h"
@@ -77,6 +79,8 @@ const Type *const part_table[] = {
     &region_type,
     &soft_settings_type,
     &character_type,
+    &destructible_pointer_type,
+    &liquid_pointer_type,
     &action_type,
     &condition_type,
     &expectation_type,

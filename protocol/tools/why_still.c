@@ -1,6 +1,8 @@
 // whyStill: the nearest cause of a body's stillness, and the call that removes it.
 #include "protocol/character/format.h"
+#include "protocol/damage/destructible.h"
 #include "protocol/joints/joint.h"
+#include "protocol/liquid/liquid.h"
 #include "protocol/tools/fix.h"
 #include "protocol/tools/tools.h"
 #include "protocol/vehicle/vehicle.h"
@@ -56,6 +58,15 @@ static void explain_support(Buffer *text, const Case *subject) {
     }
 }
 
+static PhysdBodyId case_body(const Case *subject) {
+    return physd_body_find(subject->world->physics, subject->def.name);
+}
+
+static bool case_is_broken(const Case *subject) {
+    return subject->still.reason == PHYSD_STILL_DISABLED &&
+           destructible_is_broken(subject->world->physics, case_body(subject));
+}
+
 static void explain(Buffer *text, const Case *subject) {
     static const char *const sentences[] = {
         [PHYSD_STILL_NO_BODY] = "its type is none: colliders fixed in the world, with no body to move",
@@ -82,7 +93,9 @@ static void explain(Buffer *text, const Case *subject) {
         return;
     }
     buffer_append_text(text, sentences[still->reason]);
-    if (still->reason == PHYSD_STILL_GRAVITY_DISABLED) {
+    if (case_is_broken(subject)) {
+        destructible_explain(text, subject->world->physics, case_body(subject));
+    } else if (still->reason == PHYSD_STILL_GRAVITY_DISABLED) {
         buffer_append_text(text, subject->def.gravity_scale == 0 ? ": its gravity_scale is 0"
                                                                  : ": the world's gravity is zero");
     } else if (still->reason == PHYSD_STILL_TRANSLATION_LOCKED ||
@@ -91,6 +104,7 @@ static void explain(Buffer *text, const Case *subject) {
                       still->acceleration.y, still->acceleration.z);
     }
     if (still->reason >= PHYSD_STILL_ASLEEP && still->reason <= PHYSD_STILL_RESTING) {
+        liquid_explain(text, subject->world->physics, case_body(subject));
         explain_support(text, subject);
         vehicle_explain(text, subject->world->physics,
                         physd_body_find(subject->world->physics, subject->def.name));
@@ -119,7 +133,7 @@ static void write_fix(JsonWriter *json, const Case *subject) {
     if (held && vehicle_write_fix(json, world, physd_body_find(world->physics, body))) {
         return;
     }
-    switch (subject->still.reason) {
+    switch (case_is_broken(subject) ? PHYSD_STILL_MOVING : subject->still.reason) { // it has no fix
     case PHYSD_STILL_NO_BODY:
     case PHYSD_STILL_STATIC:
     case PHYSD_STILL_KINEMATIC:

@@ -141,24 +141,49 @@ const Type event_name_type = {.label = "event type",
 static const Field event_fields[] = {
     {"tick", &type_u64, .about = "The world's tick once the step or edit that raised it was done"},
     {"type", &event_name_type,
-     .about =
-         "touch_begin, touch_end, trigger_enter, trigger_exit, joint_break, tear, sleep, wake or non_finite"},
-    {"a", &type_name, .about = "A body; in a trigger event, the one with the trigger"},
+     .about = "touch_begin, touch_end, trigger_enter, trigger_exit, joint_break, tear, dent, fracture, "
+              "sleep, wake or non_finite"},
+    {"a", &type_name, .about = "A body: the one with the trigger, or the one that is damaged"},
     {"b", &type_name, "The other body; in a tear, a piece that came off", .flags = FIELD_OPTIONAL},
     {"joint", &type_name, "joint_break: the joint", .flags = FIELD_OPTIONAL},
-    {"point", &type_point, "touch_begin, joint_break and tear: where", .flags = FIELD_OPTIONAL},
+    {"point", &type_point, "touch_begin, joint_break, tear, dent and fracture: where",
+     .flags = FIELD_OPTIONAL},
     {"kind", &type_string, "tear: load, cut or tear", .flags = FIELD_OPTIONAL},
-    {"normal", &type_vec3, "touch_begin: from a to b", .flags = FIELD_OPTIONAL},
-    {"speed", &type_float, "touch_begin: of approach", "m/s", .flags = FIELD_OPTIONAL},
+    {"normal", &type_vec3, "touch_begin, dent and fracture: from a to b", .flags = FIELD_OPTIONAL},
+    {"speed", &type_float, "touch_begin, dent and fracture: of approach", "m/s", .flags = FIELD_OPTIONAL},
     {"impulse", &type_float, "touch_begin: over the tick", "N s", .flags = FIELD_OPTIONAL},
     {"force", &type_float, "joint_break: the load", "N", .flags = FIELD_OPTIONAL},
     {"torque", &type_float, "joint_break: the load", "N m", .flags = FIELD_OPTIONAL},
+    {"energy", &type_float, "dent and fracture: of the impact", "J", .flags = FIELD_OPTIONAL},
+    {"yield_energy", &type_float, "dent: above which it is permanent", "J", .flags = FIELD_OPTIONAL},
+    {"permanent", &type_bool, "dent: false if it springs back", .flags = FIELD_OPTIONAL},
+    {"depth", &type_float, "dent: at its centre", "m", .flags = FIELD_OPTIONAL},
+    {"radius", &type_float, "dent: of its crater", "m", .flags = FIELD_OPTIONAL},
+    {"driving_energy", &type_float, "fracture: the part that drove the crack", "J", .flags = FIELD_OPTIONAL},
+    {"crack_energy", &type_float, "fracture: what the crack took", "J", .flags = FIELD_OPTIONAL},
     {0},
 };
 const Type event_type = {.label = "event", .fields = event_fields};
 
 bool event_matches(const PhysdEvent *event, const char *glob) {
     return name_matches(glob, event->a) || (event->b && name_matches(glob, event->b));
+}
+
+static void write_damage(JsonWriter *json, const PhysdEvent *event) {
+    const PhysdDamageEvent *damage = &event->damage;
+    json_point(json, "point", event->point);
+    json_vec3(json, "normal", event->normal);
+    json_float(json, "speed", event->speed);
+    json_float(json, "energy", damage->energy);
+    if (event->type == PHYSD_EVENT_FRACTURE) {
+        json_float(json, "driving_energy", damage->driving);
+        json_float(json, "crack_energy", damage->threshold);
+        return;
+    }
+    json_float(json, "yield_energy", damage->threshold);
+    json_bool(json, "permanent", damage->permanent);
+    json_float(json, "depth", damage->depth);
+    json_float(json, "radius", damage->radius);
 }
 
 void event_write(JsonWriter *json, const PhysdEvent *event) {
@@ -174,6 +199,8 @@ void event_write(JsonWriter *json, const PhysdEvent *event) {
         json_vec3(json, "normal", event->normal);
         json_float(json, "speed", event->speed);
         json_float(json, "impulse", event->impulse);
+    } else if (event->type == PHYSD_EVENT_DENT || event->type == PHYSD_EVENT_FRACTURE) {
+        write_damage(json, event);
     } else if (event->type == PHYSD_EVENT_TEAR) {
         json_string(json, "kind", (const char *[]){"load", "cut", "tear"}[event->tear_kind]);
         json_point(json, "point", event->point);

@@ -94,11 +94,22 @@ typedef enum PhysdEventType {
     PHYSD_EVENT_JOINT_BREAK,
     PHYSD_EVENT_NON_FINITE, // the body left the accepted range, and was disabled where it last stood
     PHYSD_EVENT_SLEEP,
-    PHYSD_EVENT_TEAR, // of a; one for each piece b that came off, or one with no b
+    PHYSD_EVENT_TEAR,     // of a; one for each piece b that came off, or one with no b
+    PHYSD_EVENT_DENT,     // of a, struck by b
+    PHYSD_EVENT_FRACTURE, // likewise
     PHYSD_EVENT_TYPE_COUNT,
 } PhysdEventType;
 
 typedef enum PhysdTearKind { PHYSD_TEAR_LOAD, PHYSD_TEAR_CUT, PHYSD_TEAR_REGION } PhysdTearKind;
+
+// Of a dent or a fracture, which also have a point, the struck surface's normal, and a speed.
+typedef struct PhysdDamageEvent {
+    float energy;        // of the impact, J
+    float threshold;     // J: at which a dent turns permanent, or that the crack took
+    float driving;       // fracture: the part of the energy that drove the crack, J
+    float depth, radius; // dent: m
+    bool permanent;      // dent
+} PhysdDamageEvent;
 
 // The names last only until the listener returns.
 typedef struct PhysdEvent {
@@ -113,6 +124,7 @@ typedef struct PhysdEvent {
     float force;             // PHYSD_EVENT_JOINT_BREAK: N
     float torque;            // PHYSD_EVENT_JOINT_BREAK: N m
     PhysdTearKind tear_kind; // PHYSD_EVENT_TEAR, which also has a point
+    PhysdDamageEvent damage;
 } PhysdEvent;
 
 // Called at the end of a step or edit. It must not use the world.
