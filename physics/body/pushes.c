@@ -6,6 +6,7 @@
 #include "physics/body/sleep.h"
 #include "physics/joints/movers.h"
 #include "physics/soft/softs.h"
+#include "physics/world/parts.h"
 
 // In N, N m, N s or N m s: enough to move the heaviest body.
 #define MAX_PUSH 1e30f
@@ -97,7 +98,9 @@ static bool check_speeds(const PhysdWorld *world, const Motion *motion, Kinemati
 
 static bool check_pushable(const PhysdWorld *world, uint32_t index, PhysdError *error) {
     const Body *body = world_body(world, index);
-    const char *fault = body->type != PHYSD_DYNAMIC
+    const char *fault = body_has_part(world, index, PART_CHARACTER)
+                            ? "is a character, which forces do not move; setting its velocity throws it"
+                        : body->type != PHYSD_DYNAMIC
                             ? "is not dynamic, so forces do not move it; set its type to \"dynamic\""
                         : !body->enabled ? "is disabled; enable it first"
                         : world_motion(world, body->motion)->inverse_mass == 0.0f

@@ -147,7 +147,7 @@ static bool start_transfer(Walker *walker, const Ledge *ledge) {
 static void start_lowering(Walker *walker) {
     Point forward =
         point_is_zero(level_part(walker->move)) ? walker_facing(walker) : level_direction(walker->move);
-    double level = walker->at.y + walker->self->ground_level;
+    double level = ground_under(walker, walker->at);
     double play = LIP_PLAY * walker->radius;
     for (int radii = 1; radii <= 3; radii++) {
         Point beyond = point_add_scaled(walker->at, forward, radii * walker->radius);

@@ -32,6 +32,21 @@ typedef struct Gathering {
     Obstacle like;
 } Gathering;
 
+// Seen from above, whether the region is wholly outside one of the triangle's edges. `winding` has the sign
+// of the Y of its normal.
+static bool is_beside(const Point corners[3], double winding, Bounds region) {
+    for (int i = 0; i < 3; i++) {
+        Point edge = point_sub(corners[(i + 1) % 3], corners[i]);
+        Point inward = {edge.z * winding, 0.0, -edge.x * winding};
+        Point furthest = {inward.x > 0.0 ? region.max.x : region.min.x, 0.0,
+                          inward.z > 0.0 ? region.max.z : region.min.z};
+        if (point_dot(inward, point_sub(furthest, corners[i])) < 0.0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool gather_triangle(void *context, uint32_t index) {
     const Gathering *gathering = context;
     const Pose *pose = &gathering->piece_pose;
@@ -49,7 +64,8 @@ static bool gather_triangle(void *context, uint32_t index) {
     }
     Point across = point_cross(point_sub(obstacle.corners[1], obstacle.corners[0]),
                                point_sub(obstacle.corners[2], obstacle.corners[0]));
-    if (bounds_overlap(obstacle.bounds, nearby->region) && point_dot(across, across) > 0.0) {
+    if (bounds_overlap(obstacle.bounds, nearby->region) && point_dot(across, across) > 0.0 &&
+        !is_beside(obstacle.corners, across.y, nearby->region)) {
         obstacle.normal = point_scale(across, 1.0 / point_length(across));
         *array_push(nearby->world, *nearby->obstacles) = obstacle;
     }
@@ -124,7 +140,9 @@ void nearby_cover(Nearby *nearby, Bounds bounds) {
     nearby->region = bounds;
     nearby->obstacles->count = 0;
     world_overlap(nearby->world, bounds_transform(bounds, nearby->frame), gather_body, nearby);
-    array_sort(*nearby->obstacles, compare_obstacles);
+    if (nearby->obstacles->count > 1) {
+        array_sort(*nearby->obstacles, compare_obstacles);
+    }
 }
 
 Bounds shape_bounds_at(const Shape *shape, Point at, float margin) {

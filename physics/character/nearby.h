@@ -32,6 +32,7 @@ typedef struct Nearby {
     uint32_t body;    // the character's
     uint32_t support; // or NONE
     Pose frame;
+    bool turned;   // its axes are not the world's
     Bounds region; // all that reaches into it is listed
     Obstacles *obstacles;
     bool still_only; // sweeps pass through the support, and what is awake

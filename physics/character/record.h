@@ -17,7 +17,8 @@ typedef struct Character {
     Vec3 drift;         // level velocity beyond `move`: from a support that it left, a launch or a vault
     float rise;         // m/s upward, in the air
     Vec3 ground_normal; // in the world
-    float ground_level; // of the point that it stands on, from its centre
+    float ground_level; // of the point that it stands on, from its soles
+    float anchor_drop;  // from its centre to its anchor, when that was noted
     Vec3 wall;          // the normal under its ledge, local to its support
     Quat seat_rotation;
     Vec3 heading; // of its last stride, or zero at a stand

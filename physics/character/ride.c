@@ -2,6 +2,7 @@
 #include "physics/body/motion.h"
 #include "physics/character/characters.h"
 #include "physics/character/walker.h"
+#include "physics/contact/pairs.h"
 
 // A support bears at most this many times its own weight, past which its contacts would give way.
 #define MAX_LOAD_RATIO 10.0f
@@ -65,6 +66,7 @@ static Point anchored_place(const Walker *walker) {
 
 void walker_anchor(Walker *walker) {
     Character *self = walker->self;
+    self->anchor_drop = walker->shape->half_height;
     if (character_is_supported(walker->world, self) &&
         point_length(point_sub(anchored_place(walker), walker->at)) > STILL_WAY) {
         Point cap = point_sub(walker->at, upward(walker->shape->half_height));
@@ -74,9 +76,9 @@ void walker_anchor(Walker *walker) {
 
 // Takes up the velocity that an edit gave the body, and looks for ground under a place that it gave. This
 // comes before anything moves, so that a platform carries it from the first tick.
-static void take_launch(Walker *walker) {
+static void take_launch(Walker *walker, Vec3 given) {
     Character *self = walker->self;
-    Point velocity = walker_in(walker, self->velocity);
+    Point velocity = walker_in(walker, given);
     bool grounded = walker->gravity > 0.0 && walker_settle(walker, 0.0);
     if (grounded) {
         self->carried = velocity_at(walker->world, self->support.index, self->position);
@@ -96,6 +98,19 @@ static void take_launch(Walker *walker) {
     walker_anchor(walker);
 }
 
+// A soft body does not stop it, and so has to see it coming. A loose rigid one must not, and comes first.
+static bool meets_only_soft(const PhysdWorld *world, const Motion *motion) {
+    bool soft = false;
+    for (uint32_t edge = motion->first_edge; edge != NONE; edge = edge_next(world, edge)) {
+        const Pair *pair = edge_pair(world, edge);
+        if (!pair->soft && world_body(world, edge_other_body(world, edge))->type == PHYSD_DYNAMIC) {
+            return false;
+        }
+        soft |= pair->soft;
+    }
+    return soft;
+}
+
 void characters_brace(PhysdWorld *world) {
     if (parts_count(world, PART_CHARACTER) == 0) {
         return;
@@ -106,10 +121,10 @@ void characters_brace(PhysdWorld *world) {
         Motion *motion = world_body_motion(world, awake->items[i]);
         if (motion->target == NONE && self->launch != LAUNCH_NONE) {
             Walker walker = walker_start(world, motion->body);
-            take_launch(&walker);
+            take_launch(&walker, motion->now.velocity);
             self = walker.self;
         }
-        if (motion->target == NONE) {
+        if (motion->target == NONE && !meets_only_soft(world, motion)) {
             motion->now.velocity = character_is_supported(world, self)
                                        ? velocity_at(world, self->support.index, self->position)
                                        : self->carried;
@@ -124,22 +139,20 @@ bool walker_ride(Walker *walker, Motion *motion) {
     uint32_t support = walker->nearby.support;
     const Motion *carrier = world_body_motion(walker->world, support);
     self->carried = velocity_at(walker->world, support, self->position);
-    if (carrier == NULL) {
-        return true;
-    }
-    Point way = anchored_place(walker);
-    double distance = point_length(way);
-    if (distance > walker->radius + 2.0 * vec3_length(self->carried) * walker->seconds) {
+    Point growth = upward(walker->shape->half_height - self->anchor_drop); // it crouches with its feet down
+    Point way = carrier != NULL ? anchored_place(walker) : growth;
+    if (point_length(point_sub(way, growth)) >
+        walker->radius + 2.0 * vec3_length(self->carried) * walker->seconds) {
         return false;
     }
-    if (distance > STILL_WAY) {
+    if (point_length(way) > STILL_WAY) {
         walker->nearby.still_only = true;
         walker_shift(walker, way);
         walker->nearby.still_only = false;
-        self->carried = velocity_at(walker->world, support, pose_apply(walker->nearby.frame, walker->at));
+        self->carried = velocity_at(walker->world, support, walker_to_world(walker, walker->at));
     }
     Vec3 up = walker_out(walker, upward(1.0));
-    float yaw = vec3_dot(carrier->now.angular_velocity, up) * (float)walker->seconds;
+    float yaw = carrier != NULL ? vec3_dot(carrier->now.angular_velocity, up) * (float)walker->seconds : 0.0f;
     if (yaw != 0.0f) {
         Quat turn = quat_from_turn(vec3_scale(up, yaw));
         motion->now.pose.rotation = quat_normalize(quat_mul(turn, motion->now.pose.rotation));
@@ -160,7 +173,7 @@ void walker_sit(Walker *walker, Motion *motion) {
     motion->now.velocity = self->carried =
         velocity_at(walker->world, self->support.index, motion->now.pose.position);
     self->speed = 0.0f;
-    walker->at = pose_unapply(walker->nearby.frame, motion->now.pose.position);
+    walker->at = walker_from_world(walker, motion->now.pose.position);
     if (self->buffer_left > 0.0f) {
         character_let_go(self, walker_out(walker, upward(1.0)));
         walker->drift = walker_in(walker, self->drift);

@@ -24,6 +24,7 @@ Walker walker_start(PhysdWorld *world, uint32_t body) {
                    .body = body,
                    .support = character_is_supported(world, self) ? self->support.index : NONE,
                    .frame = {self->position, turn_between(vec3(0.0f, 1.0f, 0.0f), up)},
+                   .turned = !vec3_equal(up, vec3(0.0f, 1.0f, 0.0f)),
                    .region = BOUNDS_EMPTY,
                    .obstacles = part_scratch(world, PART_CHARACTER)},
         .shape = character_shape(world, body),
@@ -200,7 +201,7 @@ static void character_move(PhysdWorld *world, uint32_t body) {
     const Motion *bearer = bearer_of(world, self);
     if (motion->target != NONE) { // move_to has put it there
         self->position = motion->now.pose.position;
-        self->velocity = vec3_splat(0.0f);
+        self->velocity = motion->now.velocity;
         self->mode = PHYSD_CHARACTER_AIRBORNE;
         self->launch = LAUNCH_THROWN;
         return;
@@ -212,7 +213,7 @@ static void character_move(PhysdWorld *world, uint32_t body) {
         walker_sit(&walker, motion);
     } else {
         motion->now.velocity = walker_out(&walker, move_among_obstacles(&walker, motion));
-        motion->now.pose.position = pose_apply(walker.nearby.frame, walker.at);
+        motion->now.pose.position = walker_to_world(&walker, walker.at);
         stand_upright(motion, walker_out(&walker, upward(1.0)));
     }
     if (!point_within(motion->now.pose.position, PHYSD_MAX_COORDINATE)) {

@@ -104,7 +104,7 @@ static Contact contact_of(const Walker *walker, const Pair *pair, uint32_t end, 
     Vec3 normal = walker_out(walker, hit->normal);
     Vec3 approach = vec3_sub(other != NULL ? other->now.velocity : vec3_splat(0.0f), walker->self->velocity);
     Point center = world_body_center(world, pair->bodies[1]);
-    Vec3 arm = vec3_from(point_sub(pose_apply(walker->nearby.frame, hit->point), center));
+    Vec3 arm = vec3_from(point_sub(walker_to_world(walker, hit->point), center));
     float separation = (float)hit->separation;
     Contact contact = {.normal = vec3_add_scaled(vec3_splat(0.0f), normal, end == 1 ? 1.0f : -1.0f),
                        .offset = vec3_from(point_sub(center, world_body_center(world, pair->bodies[0]))),

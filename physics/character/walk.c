@@ -104,7 +104,7 @@ static void stand(Walker *walker, const Hit *hit, Point normal) {
     Character *self = walker->self;
     self->mode = PHYSD_CHARACTER_GROUNDED;
     self->support = world_body_id(walker->world, hit->body);
-    self->ground_level = (float)(hit->point.y - walker->at.y);
+    self->ground_level = (float)(hit->point.y - walker_sole(walker));
     self->rise = 0.0f;
     walker->ground_normal = normal;
 }
@@ -165,7 +165,7 @@ static bool step_up(Walker *walker, Point start, Point travel) {
     if (point_dot(point_sub(walker->at, stopped), travel) > 0.01 * point_dot(travel, travel)) {
         Hit hit = walker_advance(walker, upward(start.y - walker->at.y - 4.0 * SKIN));
         Point normal = hit.normal;
-        bool in_reach = hit.point.y - (start.y + self->ground_level) <= self->def.step_height + 2.0 * SKIN;
+        bool in_reach = hit.point.y - ground_under(walker, start) <= self->def.step_height + 2.0 * SKIN;
         if (hit_found(&hit) && in_reach && (is_walkable(walker, &hit) || is_tread(walker, &hit, &normal))) {
             stand(walker, &hit, normal);
             return true;
@@ -186,7 +186,7 @@ static void walk(Walker *walker, double seconds) {
     }
     double drop = self->def.ground_snap + point_length(travel) * walker->steepest_rise;
     if (!settle_above(walker, drop + double_max(walker->at.y - start.y, 0.0),
-                      start.y + self->ground_level - drop - 4.0 * SKIN)) {
+                      ground_under(walker, start) - drop - 4.0 * SKIN)) {
         self->mode = PHYSD_CHARACTER_AIRBORNE;
     }
 }

@@ -42,18 +42,30 @@ static inline bool point_is_zero(Point p) {
 
 // A direction, between the world's axes and the walker's.
 static inline Point walker_in(const Walker *walker, Vec3 direction) {
-    return quat_unrotate_point(walker->nearby.frame.rotation, point_from(direction));
+    return walker->nearby.turned ? quat_unrotate_point(walker->nearby.frame.rotation, point_from(direction))
+                                 : point_from(direction);
 }
 static inline Vec3 walker_out(const Walker *walker, Point direction) {
-    return vec3_from(quat_rotate_point(walker->nearby.frame.rotation, direction));
+    return vec3_from(walker->nearby.turned ? quat_rotate_point(walker->nearby.frame.rotation, direction)
+                                           : direction);
+}
+
+// A place, between the world and the walker's frame.
+static inline Point walker_from_world(const Walker *walker, Point place) {
+    const Nearby *nearby = &walker->nearby;
+    return nearby->turned ? pose_unapply(nearby->frame, place) : point_sub(place, nearby->frame.position);
+}
+static inline Point walker_to_world(const Walker *walker, Point place) {
+    const Nearby *nearby = &walker->nearby;
+    return nearby->turned ? pose_apply(nearby->frame, place) : point_add(nearby->frame.position, place);
 }
 
 // A place, between a body's frame and the walker's.
 static inline Point walker_from_body(const Walker *walker, uint32_t body, Point local) {
-    return pose_unapply(walker->nearby.frame, pose_apply(*world_body_pose(walker->world, body), local));
+    return walker_from_world(walker, pose_apply(*world_body_pose(walker->world, body), local));
 }
 static inline Point walker_to_body(const Walker *walker, uint32_t body, Point place) {
-    return pose_unapply(*world_body_pose(walker->world, body), pose_apply(walker->nearby.frame, place));
+    return pose_unapply(*world_body_pose(walker->world, body), walker_to_world(walker, place));
 }
 
 static inline Point walker_facing(const Walker *walker) {
@@ -63,6 +75,11 @@ static inline Point walker_facing(const Walker *walker) {
 
 static inline double walker_sole(const Walker *walker) {
     return walker->at.y - 0.5 * walker->height;
+}
+
+// The level of the point that it last stood on, when its centre was at `place`.
+static inline double ground_under(const Walker *walker, Point place) {
+    return place.y - 0.5 * walker->height + walker->self->ground_level;
 }
 
 static inline bool is_walkable(const Walker *walker, const Hit *hit) {

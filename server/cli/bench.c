@@ -12,9 +12,9 @@ int command_bench(int argc, char **argv) {
     Flags flags = {
         .usage = "bench [OPTION]... [SCENE[:SIZE]]...",
         .about =
-            "Times scenes on one thread: fall, static, pyramid, heap, mixed, chains, rays and fork, or all\n"
-            "of them. SIZE counts the bodies, as in fall:25000; for pyramid those of its base, and for\n"
-            "chains the chains.",
+            "Times scenes on one thread: fall, static, pyramid, heap, mixed, chains, cars, characters, rays\n"
+            "and fork, or all of them. SIZE counts the bodies, as in fall:25000; for pyramid those of its\n"
+            "base, and for chains the chains.",
         .max_operands = INT_MAX};
     flags_add(&flags, (Flag){"ticks", "N", "Ticks to run", .count = &request.ticks, .least = 1});
     flags_add(&flags, (Flag){"json", NULL, "Print a line of JSON for each scene", .on = &request.json});

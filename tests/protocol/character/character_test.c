@@ -61,6 +61,23 @@ Test(character, it_fires_triggers_and_touches) {
     cr_expect_float_eq(number(events, "events.3.speed"), 3, 1e-4);
 }
 
+Test(character, it_crouches_through_a_tunnel_and_pushes_a_jelly_aside) {
+    load(GROUND "," FIXED("roof", "[1,1,4]",
+                          "[1,1.6,0]") "},{'name':'jelly','position':[3.5,0.5,0],'soft':{'shape':'box','size'"
+                                       ":[1,1,1],'resolution':4}}," WALKER("'move':[2,0,0]"));
+    step(30);
+    CONTROL("{'height':1}");
+    step(1);
+    cr_expect_float_eq(number(body("walker"), "position.1"), 0.5, 1e-3);
+    step(55);
+    CONTROL("{'height':1.8}");
+    step(1);
+    cr_expect_float_eq(number(body("walker"), "position.1"), 0.9, 1e-3);
+    cr_expect_str_eq(string(body("walker"), "character.mode"), "grounded");
+    step(60);
+    cr_expect_gt(number(body("jelly"), "position.0"), number(body("walker"), "position.0") + 0.5);
+}
+
 Test(character, each_fix_of_why_still_gets_it_going) {
     const char *cases[][2] = {
         {WALKER(""), "has no move"},
