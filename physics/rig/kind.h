@@ -12,10 +12,16 @@
 // What moves slower than this, in m/s, is still.
 #define RIG_STILL_SPEED 1e-3f
 
+// A ball that is given no radius has this one, in m, so that a surface still stops it.
+#define SMALLEST_RADIUS 1e-3f
+
+#define RIG_LAYER(name) (1U << PHYSD_LAYER_##name)
+
 typedef struct Rig Rig;
 
 typedef struct RigStep {
     PhysdWorld *world;
+    uint32_t body;
     Rig *rig;
     const RigModel *model;
     const PhysdRigControls *controls;
@@ -25,12 +31,15 @@ typedef struct RigStep {
     Point origin;      // of the body
     Vec3 velocity;     // of the origin, over this step
     Vec3 jolt;         // how much that has changed since the step before
+    Quat turn;         // of the body, over this step
     Vec3 gravity;      // the world's, over Earth's: multiply by a part's own
     Vec3 wind;         // the world's and the rig's
 
     // By bone: the animation with what the parts before this one did, and how the last step ended.
     Frame *frames;
     const Frame *before;
+    uint8_t *placed; // by bone: see rig_bone_place
+    bool wet;        // some liquid is near
 
     // Of the part that is being stepped.
     const RigPart *part;
@@ -57,9 +66,16 @@ typedef struct RigKind {
 
     // `bone` is one of the part's, or NONE for all. The velocity is along world axes.
     void (*kick)(const RigPart *part, void *state, uint32_t bone, Vec3 velocity);
+
+    // Optional: its free end, in the frame of its last bone.
+    Vec3 (*tip)(const RigPart *part);
 } RigKind;
 
 extern const RigKind ragdoll_kind, spring_bone_kind, chain_kind, cloth_kind, flesh_kind;
+extern const RigKind *const rig_kinds[PHYSD_RIG_KIND_COUNT];
+
+// Moves one of the part's bones. What is under it follows once the part's step is over.
+void rig_bone_place(const RigStep *step, uint32_t bone, Frame frame);
 
 // Memory that lasts until the next call, aligned to a cache line and not zeroed.
 void *rig_scratch(const RigStep *step, size_t bytes);

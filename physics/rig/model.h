@@ -2,6 +2,7 @@
 #ifndef PHYSICS_RIG_MODEL_H
 #define PHYSICS_RIG_MODEL_H
 
+#include "physics/base/array.h"
 #include "physics/geometry/compound.h"
 #include "physics/rig/frame.h"
 
@@ -22,6 +23,7 @@ typedef struct BoneShape {
     uint32_t bone;
     PhysdRigLayer layer;
     ShapeSource source;
+    PhysdGeometry *geometry; // of a hull or a mesh
 } BoneShape;
 
 typedef struct RigPart {
@@ -39,6 +41,7 @@ typedef struct RigPart {
     float radius;
     const char *warning; // see rig_part_warn
 
+    uint64_t identity; // equal for parts whose states mean the same
     size_t state_offset;
     const uint32_t *felt; // those of the model's shapes that it feels
     uint32_t felt_count;
@@ -58,6 +61,7 @@ typedef struct RigModel {
     uint32_t ragdoll;   // among the parts, or NONE
     uint32_t layers;    // that any part feels
     uint32_t work;
+    float reach;       // from the bones' pivots, of every part and shape
     size_t state_size; // of all the parts
     uint64_t hash, skeleton_hash;
     size_t bytes;
@@ -65,8 +69,9 @@ typedef struct RigModel {
     atomic_uint references;
 } RigModel;
 
-// Has one reference.
-RigModel *rig_model_build(const PhysdRigDef *def, PhysdError *error);
+// Returns one reference: to a new model, or to one of the `known` that is the same.
+RigModel *rig_model_build(const PhysdRigDef *def, RigModel *const *known, uint32_t known_count,
+                          PhysdError *error);
 void rig_model_release(RigModel *model);
 
 // Zeroed, aligned to 16 bytes, and freed with the model. NULL sets the error.
@@ -80,10 +85,32 @@ __attribute__((format(printf, 4, 5))) bool rig_part_warn(RigModel *model, RigPar
 uint32_t rig_bone_find(const RigModel *model, const char *name);
 uint32_t rig_bone_need(const RigModel *model, const char *name, const char *field, PhysdError *error);
 
+// The steps of a build. The first checks the definition's lists and makes the model's copy of it.
+bool rig_model_copy(RigModel *model, const PhysdRigDef *def, PhysdError *error);
+bool rig_skeleton_build(RigModel *model, PhysdError *error);
+bool bone_shapes_build(RigModel *model, PhysdError *error);
+bool bone_shapes_choose(RigModel *model, RigPart *part, PhysdError *error);
+
+// Normalises the rotation.
+bool rig_frame_accept(Frame *frame, PhysdError *error);
+
+// Puts "list[index]." before the error's field. Returns false.
+bool rig_error_in(PhysdError *error, const char *list, uint32_t index);
+
 // Whether `bone` is `root` or under it.
 static inline bool rig_bone_within(const RigModel *model, uint32_t bone, uint32_t root) {
     uint32_t place = model->bones[bone].first;
     return place >= model->bones[root].first && place < model->bones[root].end;
+}
+
+// Where a bone is among a part's, or NONE.
+static inline uint32_t rig_part_place(const RigPart *part, uint32_t bone) {
+    for (uint32_t i = 0; i < part->bone_count; i++) {
+        if (part->bones[i] == bone) {
+            return i;
+        }
+    }
+    return NONE;
 }
 
 // Whether any of the patterns, which may start or end with *, fits the name.

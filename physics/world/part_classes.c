@@ -5,6 +5,8 @@
 #include "physics/vehicle/vehicles.h"
 #include "physics/world/parts.h"
 
+extern const PartClass rig_class;
+
 const PartClass *const part_classes[PART_KIND_COUNT] = {
     [PART_VEHICLE] = &vehicle_class,
 
@@ -14,5 +16,5 @@ const PartClass *const part_classes[PART_KIND_COUNT] = {
 
     [PART_LIQUID] = &liquid_class,
 
-    [PART_RIG] = NULL,
+    [PART_RIG] = &rig_class,
 };

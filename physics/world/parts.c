@@ -248,6 +248,7 @@ static void account(State *state, StoredPart *part) {
     state->part_bytes -= part->bytes;
     part->hash = hash_bytes(&content, sizeof content, seed);
     part->bytes = sizeof(Wrapping) + class->size + arrays_bytes(record_of(part), class->arrays);
+    part->bytes += class->bytes != NULL ? class->bytes(record_of(part)) : 0;
     part->written = false;
     state->resting_hash += part->hash;
     state->part_bytes += part->bytes;

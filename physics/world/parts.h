@@ -29,6 +29,9 @@ typedef struct PartClass {
     void (*retain)(void *record);
     void (*release)(void *record);
 
+    // What it holds in that way.
+    size_t (*bytes)(const void *record);
+
     // Whether the body may take this definition while it has the part.
     bool (*allows)(const PhysdWorld *world, uint32_t body, const PhysdBodyDef *def, PhysdError *error);
 

@@ -7,6 +7,7 @@
 #include "physics/damage/damage.h"
 #include "physics/joints/movers.h"
 #include "physics/liquid/liquids.h"
+#include "physics/rig/rigs.h"
 #include "physics/soft/softs.h"
 #include "physics/soft/tear.h"
 #include "physics/solver/solver.h"
@@ -84,6 +85,7 @@ static void react(PhysdWorld *world, uint64_t *time) {
     pushes_expire(world);
     wind_calm(world);
     runaways_disable(world);
+    rigs_step(world);
     world->state.tick++;
     blows_deal(world);
     charge(world, time, PHYSD_STAGE_REACT);

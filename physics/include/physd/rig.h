@@ -11,6 +11,11 @@
 #define PHYSD_MAX_RIG_SHAPES 4096 // colliders, and likewise all the geometry of one skeleton
 #define PHYSD_MAX_RIG_PATTERNS 64 // in one allow or deny list
 #define PHYSD_MAX_CLIP_KEYS 1000000
+#define PHYSD_MAX_CLIP_IMPULSES 1024
+#define PHYSD_MAX_RAGDOLL_BONES 128
+#define PHYSD_MAX_RIG_FREQUENCY 1e3 // Hz
+#define PHYSD_MAX_RIG_RATE 1e3      // a damping, a drag or a gravity
+#define PHYSD_MAX_RIG_SCALE 100     // a firmness, a softness, a friction or a clip's speed
 #define PHYSD_MAX_RIG_LENGTH 1e3 // m: any offset or size
 #define PHYSD_MAX_RIG_SPEED 1e3  // m/s along an axis: a kick or a wind
 #define PHYSD_MAX_RIG_SECONDS 1e6
@@ -228,6 +233,13 @@ typedef enum PhysdRagdollMode {
 bool physd_rig_set_ragdoll(PhysdWorld *world, PhysdBodyId id, PhysdRagdollMode mode, float amount,
                            PhysdError *error);
 
+// Puts the bones of a ragdoll that is not off where they lie, local to their parents and at rest.
+bool physd_rig_lay_ragdoll(PhysdWorld *world, PhysdBodyId id, const PhysdBoneKey *keys, uint32_t count,
+                           PhysdError *error);
+
+// Puts every part back where the animation has it now, at rest.
+bool physd_rig_reset(PhysdWorld *world, PhysdBodyId id, PhysdError *error);
+
 typedef enum PhysdRigActivity {
     PHYSD_RIG_MOVING,
     PHYSD_RIG_RESTING,
@@ -247,6 +259,7 @@ typedef struct PhysdRigState {
     uint32_t work;                 // of one step, in the units of the world's budget
     uint32_t period;               // it takes a step every this many ticks
     uint32_t shapes;               // authored and made
+    uint64_t stamp;                // differs whenever what it shows does
 } PhysdRigState;
 
 PhysdRigState physd_rig_state(const PhysdWorld *world, PhysdBodyId id);
@@ -255,7 +268,8 @@ typedef struct PhysdBoneState {
     PhysdPoint position; // in the world, with secondary motion
     PhysdQuat rotation;
     PhysdVec3 scale; // along its own axes; other than 1 only while it is squished
-    PhysdFrame held; // as physd_rig_set_pose left it
+    PhysdFrame local; // the same, from its parent
+    PhysdFrame held;  // as physd_rig_set_pose left it
 } PhysdBoneState;
 
 PhysdBoneState physd_rig_bone_state(const PhysdWorld *world, PhysdBodyId id, uint32_t bone);

@@ -1,0 +1,205 @@
+// One step of one rig: what its parts are given, and what becomes of the bones that they move.
+#include "physics/liquid/sample.h"
+#include "physics/rig/rig.h"
+
+#include <string.h>
+
+#define EARTH_GRAVITY 9.81f // m/s^2
+
+// Of every part, in kg/m^3: a little under water's, so that hair drifts up.
+#define PART_DENSITY 900.0f
+
+// Liquid lifts a part by at most this many times its weight, so that lava is heavy rather than violent.
+#define MOST_BUOYANCY 1.5f
+
+// A particle is wholly in a liquid this far below its surface, in m. Floating needs the ramp to settle.
+#define WETTING_DEPTH 0.05f
+
+// Flesh feels its own rig out to this distance from the viewpoint, in m.
+#define MIDDLE_RANGE 12.0
+
+// Ticks that are slower than this, in Hz, are split.
+#define SUBSTEP_RATE 60.0
+
+// Past this, in m, a bone has run away, and the parts start again.
+#define RUNAWAY_REACH 1e7f
+
+// A bone is still if it turns too slowly to move what it carries, which is taken as at least this long, in m.
+#define SHORTEST_LEVER 0.1f
+
+// By quality.
+static const double most_substeps[] = {3.0, 5.0, 8.0};
+static const float efforts[] = {0.5f, 1.0f, 1.5f};
+
+enum { PLACED_NOW = 1, PLACED_EARLIER = 2 };
+
+void *rig_scratch(const RigStep *step, size_t bytes) {
+    RigScratch *scratch = part_scratch(step->world, PART_RIG);
+    scratch->bytes.count = 0;
+    return array_resize(step->world, scratch->bytes, bytes + 1);
+}
+
+Medium rig_medium(const RigStep *step, Vec3 position, float gravity, float drag, float inertia) {
+    Vec3 weight = vec3_scale(step->gravity, gravity);
+    Medium medium = {vec3_add_scaled(weight, vec3_add_scaled(step->wind, step->velocity, -inertia), drag), drag};
+    LiquidSample liquid;
+    if (!step->wet || !liquid_at(step->world, point_offset(step->origin, position), &liquid)) {
+        return medium;
+    }
+    float heaviness = liquid.density / PART_DENSITY;
+    float rate = liquid.drag * heaviness;
+    Vec3 sinking = vec3_scale(weight, 1.0f - float_min(heaviness, MOST_BUOYANCY));
+    Vec3 push = vec3_add_scaled(sinking, vec3_add_scaled(liquid.velocity, step->velocity, -inertia), rate);
+    float wet = float_min(liquid.depth / WETTING_DEPTH, 1.0f);
+    return (Medium){vec3_between(medium.push, push, wet), drag + (rate - drag) * wet};
+}
+
+void rig_bone_place(const RigStep *step, uint32_t bone, Frame frame) {
+    step->frames[bone] = frame;
+    step->placed[bone] = PLACED_NOW;
+}
+
+// The stretch of the model's order that a part which moves bones can change.
+static void part_span(const RigStep *step, uint32_t *first, uint32_t *end) {
+    const RigBone *root = &step->model->bones[step->part->bones[0]];
+    bool whole = step->part->def->kind == PHYSD_RIG_RAGDOLL;
+    *first = whole ? 0 : root->first;
+    *end = whole ? step->model->def.bone_count : root->end;
+}
+
+// A part starts from its bones as animated, or as the ragdoll has just left them. The ragdoll starts from the
+// bare animation.
+static void release_bones(const RigStep *step, Quat rotation) {
+    Rig *rig = step->rig;
+    bool whole = step->part->def->kind == PHYSD_RIG_RAGDOLL;
+    for (uint32_t i = 0; i < (whole ? rig->bones.count : step->part->bone_count); i++) {
+        uint32_t bone = whole ? i : step->part->bones[i];
+        if (!step->placed[bone]) {
+            rig->bones.items[bone].offset = FRAME_IDENTITY;
+        }
+    }
+    uint32_t first, end;
+    part_span(step, &first, &end);
+    rig_show_some(rig, rotation, first, end);
+}
+
+static void keep_bones(const RigStep *step, Quat rotation) {
+    Rig *rig = step->rig;
+    uint32_t place, end;
+    for (part_span(step, &place, &end); place < end; place++) {
+        uint32_t bone = rig->model->order[place];
+        if (step->placed[bone] == PLACED_NOW) {
+            Frame offset = frame_relative(rig_bone_base(rig, rotation, bone), step->frames[bone]);
+            rig->bones.items[bone].offset = (Frame){offset.position, quat_normalize(offset.rotation)};
+            step->placed[bone] = PLACED_EARLIER;
+        }
+        rig_show_some(rig, rotation, place, place + 1);
+    }
+}
+
+// Sets the step's `part`, `weight` and `layers`. False if the part is left out.
+static bool choose_part(RigStep *step, uint32_t index, double distance) {
+    const PhysdRigSettings *settings = &step->world->state.settings.rigs;
+    const PhysdRigPart *def = &step->model->def.parts[index];
+    step->part = &step->model->parts[index];
+    step->weight = def->weight * step->rig->parts.items[index].weight;
+    step->layers = def->collides_with & settings->layers;
+    if (def->kind == PHYSD_RIG_RAGDOLL) {
+        step->weight *= ragdoll_share(&step->rig->status);
+    } else if (def->kind == PHYSD_RIG_FLESH) {
+        step->layers &= distance <= NEAR_RANGE ? PHYSD_ALL_LAYERS : distance <= MIDDLE_RANGE ? 1U << PHYSD_LAYER_BODY : 0;
+        return step->weight > 0.0f && settings->flesh && distance <= rig_range(settings, true);
+    }
+    return step->weight > 0.0f && (def->kind != PHYSD_RIG_CLOTH || settings->cloth);
+}
+
+static uint32_t step_part(RigStep *step, uint32_t index, Quat rotation, double distance) {
+    Rig *rig = step->rig;
+    PartStatus *status = &rig->parts.items[index];
+    if (!choose_part(step, index, distance)) {
+        bool was_active = status->active;
+        if (was_active) {
+            rig_part_stop(rig, index);
+            rig_show(rig, rotation);
+        }
+        return was_active ? PART_MOVING : 0;
+    }
+    bool moves_bones = step->part->def->kind < PHYSD_RIG_CLOTH;
+    rig_part_start(rig, index);
+    if (moves_bones) {
+        release_bones(step, rotation);
+    }
+    status->result = rig_kinds[step->part->def->kind]->step(step, rig_part_state(rig, step->part));
+    if (moves_bones) {
+        keep_bones(step, rotation);
+    }
+    return status->result;
+}
+
+static RigStep begin_step(PhysdWorld *world, Rig *rig, const Pose *pose) {
+    const PhysdSettings *settings = &world->state.settings;
+    const RigStatus *status = &rig->status;
+    RigScratch *scratch = part_scratch(world, PART_RIG);
+    double seconds = (status->waited + 1) / settings->tick_rate;
+    Vec3 velocity = vec3_from(point_scale(point_sub(pose->position, status->seen.position), 1.0 / seconds));
+    double substeps = double_min(ceil(SUBSTEP_RATE / settings->tick_rate), most_substeps[settings->rigs.quality]);
+    return (RigStep){
+        .world = world,
+        .rig = rig,
+        .model = rig->model,
+        .controls = &rig->controls,
+        .seconds = (float)seconds,
+        .substeps = (uint32_t)substeps,
+        .effort = efforts[settings->rigs.quality],
+        .origin = pose->position,
+        .velocity = velocity,
+        .jolt = vec3_sub(velocity, status->velocity),
+        .turn = quat_mul(pose->rotation, quat_conjugate(status->seen.rotation)),
+        .gravity = vec3_scale(settings->gravity, 1.0f / EARTH_GRAVITY),
+        .wind = vec3_add(settings->wind, rig->controls.wind),
+        .frames = rig->shown.items,
+        .before = rig->before.items,
+        .placed = memset(array_resize(world, scratch->placed, rig->bones.count), 0, rig->bones.count),
+        .wet = settings->rigs.liquids && liquids_near(world, bounds_at(status->bounds, pose->position))};
+}
+
+// Returns whether any bone has moved since the last step, and starts again if one has run away.
+static bool end_step(const RigStep *step, Quat rotation) {
+    Rig *rig = step->rig;
+    float slowest = RIG_STILL_SPEED * step->seconds;
+    bool moved = false, sound = true;
+    for (uint32_t bone = 0; bone < rig->shown.count; bone++) {
+        Frame now = step->frames[bone], before = step->before[bone];
+        Vec3 turn = quat_vector(quat_mul(now.rotation, quat_conjugate(before.rotation)));
+        moved |= !vec3_within(vec3_sub(now.position, before.position), slowest) ||
+                 !vec3_within(turn, slowest / float_clamp(step->model->reach, SHORTEST_LEVER, 1.0f));
+        sound &= vec3_within(now.position, RUNAWAY_REACH) && vec3_within(turn, 2.0f);
+    }
+    if (!sound) {
+        rig_restart(rig, rotation);
+        memset(rig->states.items, 0, rig->states.count * sizeof(uint32_t));
+    } else if (moved) {
+        rig_show(rig, rotation);
+    }
+    return moved;
+}
+
+void rig_step(PhysdWorld *world, uint32_t body) {
+    Rig *rig = rig_write(world, body);
+    RigStatus *status = &rig->status;
+    const Pose *pose = world_body_pose(world, body);
+    RigStep step = begin_step(world, rig, pose);
+    step.body = body;
+    double distance = rig_distance(world, body);
+    uint32_t result = 0;
+    for (uint32_t i = 0; i < rig->parts.count; i++) {
+        result |= step_part(&step, rig->model->sequence[i], pose->rotation, distance);
+    }
+    status->still = !end_step(&step, pose->rotation) && !(result & PART_MOVING);
+    status->seen = *pose;
+    status->velocity = step.velocity;
+    status->still_seconds += step.seconds;
+    if (!status->still) {
+        rig_stir(rig);
+    }
+}
