@@ -95,7 +95,7 @@ static bool finish_edit(const PhysdWorld *world, uint32_t body, Rig *rig) {
 static bool set_pose(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const AnimationEdit *edit = arguments;
     const PhysdBoneKey *keys = edit->clip.keys;
-    const Rig *found = rig_need(world, edit->id, error);
+    const Rig *found = rig_for_edit(world, edit->id, error);
     if (found == NULL || !rig_check_keys(found, keys, edit->clip.key_count, "pose", error)) {
         return false;
     }
@@ -110,8 +110,8 @@ static bool set_pose(PhysdWorld *world, const void *arguments, PhysdError *error
 
 bool physd_rig_set_pose(PhysdWorld *world, PhysdBodyId id, const PhysdBoneKey *keys, uint32_t count,
                         PhysdError *error) {
-    return world_change(world, set_pose, &(AnimationEdit){.id = id, .clip = {.keys = keys, .key_count = count}},
-                        error);
+    return world_change(world, set_pose,
+                        &(AnimationEdit){.id = id, .clip = {.keys = keys, .key_count = count}}, error);
 }
 
 static bool check_times(const Rig *rig, const PhysdClip *clip, PhysdError *error) {
@@ -122,10 +122,11 @@ static bool check_times(const Rig *rig, const PhysdClip *clip, PhysdError *error
                              "a key of \"%s\" is at %g s, and must be from 0 to the duration, %g", name,
                              key->time, clip->duration);
         }
-        if (key > clip->keys && (key->bone < key[-1].bone || (key->bone == key[-1].bone && key->time <= key[-1].time))) {
+        if (key > clip->keys &&
+            (key->bone < key[-1].bone || (key->bone == key[-1].bone && key->time <= key[-1].time))) {
             return error_set(error, PHYSD_INVALID, "tracks",
-                             "the keys of \"%s\" must come together with rising times, got %g s after %g s", name,
-                             key->time, key[-1].time);
+                             "the keys of \"%s\" must come together with rising times, got %g s after %g s",
+                             name, key->time, key[-1].time);
         }
     }
     return true;
@@ -176,12 +177,13 @@ static void store_clip(PhysdWorld *world, Rig *rig, const PhysdClip *clip) {
     rig->clip_loops = clip->loop;
     uint64_t hash = hash_bytes(&clip->duration, sizeof clip->duration, clip->loop);
     hash = hash_bytes(keys, clip->key_count * sizeof *keys, hash);
-    rig->clip_hash = clip->duration > 0.0f ? hash_bytes(impulses, clip->impulse_count * sizeof *impulses, hash) : 0;
+    rig->clip_hash =
+        clip->duration > 0.0f ? hash_bytes(impulses, clip->impulse_count * sizeof *impulses, hash) : 0;
 }
 
 static bool set_clip(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const AnimationEdit *edit = arguments;
-    const Rig *found = rig_need(world, edit->id, error);
+    const Rig *found = rig_for_edit(world, edit->id, error);
     if (found == NULL || !check_clip(found, &edit->clip, error) ||
         !world_check_room(world, edit->clip.key_count * sizeof(PhysdBoneKey), error)) {
         return false;
@@ -198,9 +200,10 @@ bool physd_rig_set_clip(PhysdWorld *world, PhysdBodyId id, const PhysdClip *clip
 
 static bool seek(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const AnimationEdit *edit = arguments;
-    const Rig *found = rig_need(world, edit->id, error);
+    const Rig *found = rig_for_edit(world, edit->id, error);
     // A duration is a float, so the time that it was given as may lie just past it.
-    if (found == NULL || !error_check_range(error, "clip_time", (float)edit->time, 0.0, found->clip_duration)) {
+    if (found == NULL ||
+        !error_check_range(error, "clip_time", (float)edit->time, 0.0, found->clip_duration)) {
         return false;
     }
     Rig *rig = rig_write(world, edit->id.index);

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-// A simple shape is a capsule if it is this many times as long as it is wide, and no more than that flattened.
+// A simple shape is a capsule if it is this many times as long as it is wide, and no more than that
+// flattened.
 #define CAPSULE_RATIO 1.5f
 
 static void add_shape(RigModel *model, BoneShape shape) {
@@ -21,7 +22,8 @@ static BoneShape box_shape(Frame frame, Vec3 size) {
 // A sphere, if the ends are the same.
 static BoneShape capsule_shape(Vec3 from, Vec3 to, float radius) {
     Vec3 run = vec3_sub(to, from), up = {0.0f, 1.0f, 0.0f};
-    PhysdShape capsule = {.kind = PHYSD_CAPSULE, .radius = radius, .height = vec3_length(run) + 2.0f * radius};
+    PhysdShape capsule = {
+        .kind = PHYSD_CAPSULE, .radius = radius, .height = vec3_length(run) + 2.0f * radius};
     return (BoneShape){.shape = primitive_part(&capsule, NULL).shape,
                        .frame = {vec3_between(from, to, 0.5f), quat_swing(up, vec3_normalize_or(run, up))}};
 }
@@ -60,8 +62,12 @@ static void add_pieces(RigModel *model, uint32_t bone, ShapeSource source) {
     const Compound *geometry = model->bones[bone].geometry;
     for (const Piece *piece = geometry->pieces; piece < geometry->pieces + geometry->piece_count; piece++) {
         const PhysdShape *given = &geometry->colliders[piece->collider].shape;
-        add_shape(model, (BoneShape){piece->shape, {piece->position, piece->rotation}, bone, PHYSD_LAYER_BODY,
-                                     source, shape_kind_has_geometry(given->kind) ? given->geometry : NULL});
+        add_shape(model, (BoneShape){piece->shape,
+                                     {piece->position, piece->rotation},
+                                     bone,
+                                     PHYSD_LAYER_BODY,
+                                     source,
+                                     shape_kind_has_geometry(given->kind) ? given->geometry : NULL});
     }
 }
 
@@ -94,7 +100,8 @@ static void add_made(RigModel *model, uint32_t bone) {
 
 // A cloth is not where it was modelled, so nothing should meet it there.
 static bool is_cloth(const RigModel *model, uint32_t bone) {
-    for (const PhysdRigPart *part = model->def.parts; part < model->def.parts + model->def.part_count; part++) {
+    for (const PhysdRigPart *part = model->def.parts; part < model->def.parts + model->def.part_count;
+         part++) {
         if (part->kind == PHYSD_RIG_CLOTH && part->bones.count > 0 &&
             strcmp(part->bones.items[0], model->def.bones[bone].name) == 0) {
             return model->bones[bone].geometry->collider_count == 1;
@@ -107,7 +114,8 @@ bool bone_shapes_build(RigModel *model, PhysdError *error) {
     const PhysdRigDef *def = &model->def;
     size_t most = def->collider_count;
     for (uint32_t bone = 0; bone < def->bone_count; bone++) {
-        most += model->bones[bone].geometry != NULL ? 2 * (size_t)model->bones[bone].geometry->piece_count : 0;
+        most +=
+            model->bones[bone].geometry != NULL ? 2 * (size_t)model->bones[bone].geometry->piece_count : 0;
     }
     if ((model->shapes = rig_model_alloc(model, most, sizeof *model->shapes, error)) == NULL) {
         return false;
@@ -180,7 +188,8 @@ static bool overlaps_at_rest(const RigModel *model, const RigPart *part, const B
     for (uint32_t i = 0; i < part->point_count; i++) {
         Vec3 normal;
         if (vec3_length_squared(vec3_sub(part->points[i], frame.position)) < reach * reach &&
-            rig_shape_distance(&placed, PHYSD_ISA_BASELINE, part->points[i], part->radius, &normal) < part->radius) {
+            rig_shape_distance(&placed, PHYSD_ISA_BASELINE, part->points[i], part->radius, &normal) <
+                part->radius) {
             return true;
         }
     }

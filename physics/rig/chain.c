@@ -55,9 +55,10 @@ static bool check_chain(const RigModel *model, const RigPart *part, PhysdError *
     const PhysdChain *def = &part->def->chain;
     for (uint32_t i = 1; i < part->bone_count; i++) {
         if (model->bones[part->bones[i]].parent != part->bones[i - 1]) {
-            return error_set(error, PHYSD_INVALID, "bones",
-                             "each must be the child of the one before, and \"%.64s\" is not that of \"%.64s\"",
-                             part->def->bones.items[i], part->def->bones.items[i - 1]);
+            return error_set(
+                error, PHYSD_INVALID, "bones",
+                "each must be the child of the one before, and \"%.64s\" is not that of \"%.64s\"",
+                part->def->bones.items[i], part->def->bones.items[i - 1]);
         }
     }
     return error_check_range(error, "frequency", def->frequency, 0.0, PHYSD_MAX_RIG_FREQUENCY) &&
@@ -138,7 +139,8 @@ static float begin_step(const Chain *chain) {
     for (uint32_t i = 0; i <= chain->last; i++) {
         ChainLink *link = &chain->links[i];
         LinkWork *work = &chain->work[i];
-        link->end.position = vec3_between(quat_rotate(step->turn, link->end.position), link->end.position, inertia);
+        link->end.position =
+            vec3_between(quat_rotate(step->turn, link->end.position), link->end.position, inertia);
         link->target = vec3_between(quat_rotate(step->turn, link->target), link->target, inertia);
         link->end.velocity = vec3_add_scaled(link->end.velocity, step->jolt, i > 0 ? -inertia : 0.0f);
         *work = (LinkWork){.target = link_target(step, i)};
@@ -158,11 +160,13 @@ static void predict(const Chain *chain, float share) {
     float drag = -1.0f;
     for (uint32_t i = 0; i <= chain->last; i++) {
         ChainLink *link = &chain->links[i];
-        Vec3 goal = share < 1.0f ? vec3_between(link->target, chain->work[i].target, share) : chain->work[i].target;
+        Vec3 goal =
+            share < 1.0f ? vec3_between(link->target, chain->work[i].target, share) : chain->work[i].target;
         Vec3 drift = vec3_scale(vec3_sub(goal, link->target), 1.0f / chain->seconds);
         Vec3 offset = {0};
         if (i > 0) {
-            Medium medium = rig_medium(chain->step, link->end.position, def->gravity, def->drag, def->inertia);
+            Medium medium =
+                rig_medium(chain->step, link->end.position, def->gravity, def->drag, def->inertia);
             if (medium.drag != drag) {
                 drag = medium.drag;
                 spring = oscillator_over(omega * omega, 2.0f * def->damping * omega + drag, chain->seconds);
@@ -207,8 +211,10 @@ static Vec3 limit_bend(const Chain *chain, Vec3 animated, Vec3 direction) {
     if (cosine >= data->cone_cosine) {
         return direction;
     }
-    Vec3 across = vec3_normalize_or(vec3_add_scaled(direction, animated, -cosine), vec3_perpendicular(animated));
-    return vec3_normalize_or(vec3_add_scaled(vec3_scale(animated, data->cone_cosine), across, data->cone_sine), animated);
+    Vec3 across =
+        vec3_normalize_or(vec3_add_scaled(direction, animated, -cosine), vec3_perpendicular(animated));
+    return vec3_normalize_or(
+        vec3_add_scaled(vec3_scale(animated, data->cone_cosine), across, data->cone_sine), animated);
 }
 
 // From the root down, each link gets its exact length, then its angle, then a place outside the shapes.
@@ -218,7 +224,8 @@ static uint32_t lay_out(const Chain *chain) {
         LinkWork *work = &chain->work[i];
         Vec3 pivot = chain->links[i - 1].end.position;
         Vec3 *end = &chain->links[i].end.position;
-        work->direction = limit_bend(chain, work->animated, vec3_normalize_or(vec3_sub(*end, pivot), work->animated));
+        work->direction =
+            limit_bend(chain, work->animated, vec3_normalize_or(vec3_sub(*end, pivot), work->animated));
         result |= rig_shapes_swing(&chain->shapes, pivot, work->length, &work->direction, chain->radius);
         *end = vec3_add_scaled(pivot, work->direction, work->length);
     }
@@ -256,13 +263,16 @@ static uint32_t place_bones(const Chain *chain) {
         Vec3 direction = work->direction;
         if (step->weight < 1.0f) {
             direction = direction_between(work->animated, direction, step->weight);
-            result |= rig_shapes_swing(&chain->shapes, above.position, work->length, &direction, chain->radius);
+            result |=
+                rig_shapes_swing(&chain->shapes, above.position, work->length, &direction, chain->radius);
         }
         if (work->length > 0.0f) {
-            above.rotation = quat_mul(quat_swing(quat_rotate(above.rotation, work->animated), direction), above.rotation);
+            above.rotation =
+                quat_mul(quat_swing(quat_rotate(above.rotation, work->animated), direction), above.rotation);
         }
         uint32_t bone = step->part->bones[i - 1];
-        rig_bone_place(step, bone, (Frame){above.position, quat_mul(above.rotation, step->frames[bone].rotation)});
+        rig_bone_place(step, bone,
+                       (Frame){above.position, quat_mul(above.rotation, step->frames[bone].rotation)});
         above.position = vec3_add_scaled(above.position, direction, work->length);
     }
     return result;

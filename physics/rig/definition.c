@@ -8,8 +8,9 @@
 
 #define DEFAULT_MAX_CUBES 8
 
-static const size_t settings_sizes[PHYSD_RIG_KIND_COUNT] = {
-    sizeof(PhysdRagdoll), sizeof(PhysdSpringBone), sizeof(PhysdChain), sizeof(PhysdCloth), sizeof(PhysdFlesh)};
+static const size_t settings_sizes[PHYSD_RIG_KIND_COUNT] = {sizeof(PhysdRagdoll), sizeof(PhysdSpringBone),
+                                                            sizeof(PhysdChain), sizeof(PhysdCloth),
+                                                            sizeof(PhysdFlesh)};
 
 PhysdRigDef physd_rig_default(void) {
     return (PhysdRigDef){.made_shapes = true, .max_cubes = DEFAULT_MAX_CUBES};
@@ -18,7 +19,8 @@ PhysdRigDef physd_rig_default(void) {
 bool rig_error_in(PhysdError *error, const char *list, uint32_t index) {
     if (error != NULL) {
         char field[2 * sizeof error->field];
-        (void)snprintf(field, sizeof field, "%s[%u]%s%s", list, index, error->field[0] ? "." : "", error->field);
+        (void)snprintf(field, sizeof field, "%s[%u]%s%s", list, index, error->field[0] ? "." : "",
+                       error->field);
         memcpy(error->field, field, sizeof error->field - 1);
         error->collider = -1;
     }
@@ -74,8 +76,8 @@ static const char *copy_optional_name(Copier *copier, const char *name, const ch
 }
 
 static void copy_names(Copier *copier, PhysdNames *names, uint32_t limit, const char *field) {
-    const char **items =
-        (const char **)copy_items(copier, (const void *)names->items, names->count, sizeof *items, limit, field);
+    const char **items = (const char **)copy_items(copier, (const void *)names->items, names->count,
+                                                   sizeof *items, limit, field);
     for (uint32_t i = 0; !copier->failed && i < names->count; i++) {
         items[i] = copy_name(copier, items[i], field);
     }
@@ -107,8 +109,10 @@ static bool copy_geometry(Copier *copier, PhysdBone *bone, RigBone *built) {
 
 static bool copy_skeleton(Copier *copier, const PhysdRigDef *def) {
     RigModel *model = copier->model;
-    PhysdBone *bones = copy_items(copier, def->bones, def->bone_count, sizeof *bones, PHYSD_MAX_BONES, "skeleton");
-    model->bones = bones ? rig_model_alloc(model, def->bone_count, sizeof *model->bones, copier->error) : NULL;
+    PhysdBone *bones =
+        copy_items(copier, def->bones, def->bone_count, sizeof *bones, PHYSD_MAX_BONES, "skeleton");
+    model->bones =
+        bones ? rig_model_alloc(model, def->bone_count, sizeof *model->bones, copier->error) : NULL;
     model->def.bones = bones;
     uint64_t shapes = 0;
     for (uint32_t i = 0; model->bones != NULL && i < def->bone_count; i++) {
@@ -122,8 +126,9 @@ static bool copy_skeleton(Copier *copier, const PhysdRigDef *def) {
         shapes += bones[i].geometry_count;
     }
     if (shapes > PHYSD_MAX_RIG_SHAPES) {
-        return error_set(copier->error, PHYSD_LIMIT, "skeleton", "must have at most %d shapes of geometry, got %llu",
-                         PHYSD_MAX_RIG_SHAPES, (unsigned long long)shapes);
+        return error_set(copier->error, PHYSD_LIMIT, "skeleton",
+                         "must have at most %d shapes of geometry, got %llu", PHYSD_MAX_RIG_SHAPES,
+                         (unsigned long long)shapes);
     }
     model->skeleton_hash = copier->hash;
     for (uint32_t i = 0; model->bones != NULL && i < def->bone_count; i++) {
@@ -194,7 +199,8 @@ bool rig_model_copy(RigModel *model, const PhysdRigDef *def, PhysdError *error) 
     NOTE(&copier, def->made_shapes);
     NOTE(&copier, def->max_cubes);
     copy_colliders(&copier, def);
-    PhysdRigPart *parts = copy_items(&copier, def->parts, def->part_count, sizeof *parts, PHYSD_MAX_RIG_PARTS, "parts");
+    PhysdRigPart *parts =
+        copy_items(&copier, def->parts, def->part_count, sizeof *parts, PHYSD_MAX_RIG_PARTS, "parts");
     model->def.parts = parts;
     model->parts = parts ? rig_model_alloc(model, def->part_count, sizeof *model->parts, error) : NULL;
     for (uint32_t i = 0; model->parts != NULL && i < def->part_count; i++) {

@@ -1,6 +1,6 @@
 // Giving a body a rig, and changing its definition and its controls.
-#include "physics/base/error.h"
 #include "physics/body/edit.h"
+#include "physics/base/error.h"
 #include "physics/rig/rig.h"
 
 #include <string.h>
@@ -12,7 +12,7 @@ PhysdRigControls physd_rig_controls_default(void) {
     return (PhysdRigControls){.enabled = 1, .firmness = 1.0f, .softness = 1.0f, .clip_speed = 1.0f};
 }
 
-const Rig *rig_need(const PhysdWorld *world, PhysdBodyId id, PhysdError *error) {
+const Rig *rig_for_edit(const PhysdWorld *world, PhysdBodyId id, PhysdError *error) {
     if (!body_check_id(world, id, error)) {
         return NULL;
     }
@@ -23,7 +23,8 @@ const Rig *rig_need(const PhysdWorld *world, PhysdBodyId id, PhysdError *error) 
     return rig;
 }
 
-static RigModel *build_model(const PhysdWorld *world, uint32_t body, const PhysdRigDef *def, PhysdError *error) {
+static RigModel *build_model(const PhysdWorld *world, uint32_t body, const PhysdRigDef *def,
+                             PhysdError *error) {
     RigModel *known[RECENT_MODELS + 1];
     uint32_t count = 0;
     for (uint32_t place = parts_count(world, PART_RIG); place > 0 && count < RECENT_MODELS; place--) {
@@ -82,7 +83,8 @@ static void carry_parts(PhysdWorld *world, Rig *rig, const RigModel *old) {
         }
     }
     array_reserve(world, rig->parts, 1);
-    memcpy(array_resize(world, rig->parts, model->def.part_count), parts, model->def.part_count * sizeof *parts);
+    memcpy(array_resize(world, rig->parts, model->def.part_count), parts,
+           model->def.part_count * sizeof *parts);
 }
 
 static void replace_model(PhysdWorld *world, Rig *rig, RigModel *model, Quat rotation) {
@@ -132,9 +134,9 @@ static bool set_rig(PhysdWorld *world, const void *arguments, PhysdError *error)
     }
     Pose pose = *world_body_pose(world, body);
     if (world_rig(world, body) == NULL) {
-        *(Rig *)part_add(world, PART_RIG, body) =
-            (Rig){.controls = physd_rig_controls_default(),
-                  .status = {.seen = pose, .velocity = rig_body_velocity(world, body), .period = 1, .still = 1}};
+        *(Rig *)part_add(world, PART_RIG, body) = (Rig){
+            .controls = physd_rig_controls_default(),
+            .status = {.seen = pose, .velocity = rig_body_velocity(world, body), .period = 1, .still = 1}};
     }
     replace_model(world, rig_write(world, body), model, pose.rotation);
     return true;
@@ -146,7 +148,7 @@ bool physd_rig_set(PhysdWorld *world, PhysdBodyId id, const PhysdRigDef *def, Ph
 
 static bool reset(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const RigEdit *edit = arguments;
-    if (rig_need(world, edit->id, error) == NULL) {
+    if (rig_for_edit(world, edit->id, error) == NULL) {
         return false;
     }
     Rig *rig = rig_write(world, edit->id.index);
@@ -162,7 +164,7 @@ bool physd_rig_reset(PhysdWorld *world, PhysdBodyId id, PhysdError *error) {
 static bool set_controls(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const RigEdit *edit = arguments;
     const PhysdRigControls *controls = edit->controls;
-    if (rig_need(world, edit->id, error) == NULL ||
+    if (rig_for_edit(world, edit->id, error) == NULL ||
         !error_check_range(error, "firmness", controls->firmness, 0.0, PHYSD_MAX_RIG_SCALE) ||
         !error_check_range(error, "softness", controls->softness, 0.0, PHYSD_MAX_RIG_SCALE) ||
         !error_check_range(error, "clip_speed", controls->clip_speed, 0.0, PHYSD_MAX_RIG_SCALE) ||
@@ -184,7 +186,7 @@ bool physd_rig_set_controls(PhysdWorld *world, PhysdBodyId id, const PhysdRigCon
 }
 
 static const RigPart *part_need(const PhysdWorld *world, const RigEdit *edit, PhysdError *error) {
-    const Rig *rig = rig_need(world, edit->id, error);
+    const Rig *rig = rig_for_edit(world, edit->id, error);
     if (rig != NULL && edit->part >= rig->parts.count) {
         error_set(error, PHYSD_NOT_FOUND, "part", "must be below %u, got %u", rig->parts.count, edit->part);
         return NULL;
@@ -194,7 +196,8 @@ static const RigPart *part_need(const PhysdWorld *world, const RigEdit *edit, Ph
 
 static bool set_weight(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const RigEdit *edit = arguments;
-    if (part_need(world, edit, error) == NULL || !error_check_range(error, "weight", edit->weight, 0.0, 1.0)) {
+    if (part_need(world, edit, error) == NULL ||
+        !error_check_range(error, "weight", edit->weight, 0.0, 1.0)) {
         return false;
     }
     Rig *rig = rig_write(world, edit->id.index);
@@ -210,11 +213,13 @@ bool physd_rig_set_weight(PhysdWorld *world, PhysdBodyId id, uint32_t part, floa
 static bool kick(PhysdWorld *world, const void *arguments, PhysdError *error) {
     const RigEdit *edit = arguments;
     const RigPart *part = part_need(world, edit, error);
-    if (part == NULL || !error_check_vector(error, "velocity", point_from(edit->velocity), PHYSD_MAX_RIG_SPEED)) {
+    if (part == NULL ||
+        !error_check_vector(error, "velocity", point_from(edit->velocity), PHYSD_MAX_RIG_SPEED)) {
         return false;
     }
     if (edit->bone != NONE && rig_part_place(part, edit->bone) == NONE) {
-        return error_set(error, PHYSD_NOT_FOUND, "bone", "is not one of the bones of \"%s\"", part->def->name);
+        return error_set(error, PHYSD_NOT_FOUND, "bone", "is not one of the bones of \"%s\"",
+                         part->def->name);
     }
     if (part->def->kind == PHYSD_RIG_RAGDOLL &&
         world_rig(world, edit->id.index)->status.ragdoll == PHYSD_RAGDOLL_OFF) {
@@ -228,5 +233,6 @@ static bool kick(PhysdWorld *world, const void *arguments, PhysdError *error) {
 
 bool physd_rig_kick(PhysdWorld *world, PhysdBodyId id, uint32_t part, uint32_t bone, PhysdVec3 velocity,
                     PhysdError *error) {
-    return world_change(world, kick, &(RigEdit){.id = id, .part = part, .bone = bone, .velocity = velocity}, error);
+    return world_change(world, kick, &(RigEdit){.id = id, .part = part, .bone = bone, .velocity = velocity},
+                        error);
 }

@@ -1,8 +1,8 @@
 // A kind of part: how it is built and stepped, and what a step gives it.
 //
 // Positions are from the body's origin along world axes, and velocities are relative to that origin. A part's
-// state is one block of four-byte numbers with no pointer and no padding. The rig copies, hashes and saves it.
-// It can come from a file, so nothing in it may be trusted as an index.
+// state is one block of four-byte numbers with no pointer and no padding. The rig copies, hashes and saves
+// it. It can come from a file, so nothing in it may be trusted as an index.
 #ifndef PHYSICS_RIG_KIND_H
 #define PHYSICS_RIG_KIND_H
 

@@ -105,7 +105,8 @@ static bool swings_bones(const RigPart *part) {
 }
 
 // `swung` has, by bone, the spring or chain that moves it.
-static bool check_rivals(const RigModel *model, const RigPart *part, const RigPart **swung, PhysdError *error) {
+static bool check_rivals(const RigModel *model, const RigPart *part, const RigPart **swung,
+                         PhysdError *error) {
     for (const RigPart *other = model->parts; other < part; other++) {
         if (other->def->kind == part->def->kind &&
             (part->def->kind == PHYSD_RIG_RAGDOLL || strcmp(other->def->name, part->def->name) == 0)) {

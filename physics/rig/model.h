@@ -7,12 +7,14 @@
 #include "physics/rig/frame.h"
 
 typedef struct RigBone {
-    uint32_t parent;    // NONE for a root
-    uint32_t first, end; // it is at `first` in the model's `order`, and all that is under it follows, to `end`
-    Frame rest;          // in the body's frame
+    uint32_t parent; // NONE for a root
+    uint32_t first,
+        end;    // it is at `first` in the model's `order`, and all that is under it follows, to `end`
+    Frame rest; // in the body's frame
     // Its `colliders` are the definition's, so a mesh is physd_geometry_source(shape.geometry), and its
     // `pieces` are ready for physics/collide. NULL for a bare bone.
     Compound *geometry;
+    bool in_ragdoll;
 } RigBone;
 
 typedef enum ShapeSource { SOURCE_AUTHORED, SOURCE_MADE, SOURCE_GEOMETRY } ShapeSource;

@@ -11,7 +11,8 @@
 // At half strength the muscle is a critically damped spring of this frequency, in Hz.
 #define MUSCLE_FREQUENCY 2.5f
 
-// A joint that touches something loses velocity at this rate, in 1/s, as flesh does not roll or rock for long.
+// A joint that touches something loses velocity at this rate, in 1/s, as flesh does not roll or rock for
+// long.
 #define CONTACT_DRAG 4.0f
 
 // For a bone that is aimed by several joints.
@@ -46,7 +47,8 @@ typedef struct Ragdoll {
 
 static void preset_ragdoll(PhysdRigPart *def, uint32_t preset) {
     (void)preset;
-    def->ragdoll = (PhysdRagdoll){.radius = 0.1f, .gravity = 9.8f, .friction = 0.8f, .damping = 0.3f, .min_joint_angle = 0.7f};
+    def->ragdoll = (PhysdRagdoll){
+        .radius = 0.1f, .gravity = 9.8f, .friction = 0.8f, .damping = 0.3f, .min_joint_angle = 0.7f};
     def->collides_with = RIG_LAYER(WORLD);
 }
 
@@ -81,7 +83,8 @@ static Brace brace_between(const Ragdoll *doll, uint32_t a, uint32_t b) {
     float least = 2.0f * doll->radius;
     if (doll->joints[parent].parent == a) {
         float upper = doll->work[parent].length, lower = doll->work[b].length;
-        least = sqrtf(float_max(upper * upper + lower * lower - 2.0f * upper * lower * data->fold_cosine, 0.0f));
+        least =
+            sqrtf(float_max(upper * upper + lower * lower - 2.0f * upper * lower * data->fold_cosine, 0.0f));
     }
     brace.distance = brace.at_least ? float_min(brace.distance, least) : brace.distance;
     return brace;
@@ -117,8 +120,8 @@ static void predict(const Ragdoll *doll) {
     for (uint32_t i = 0; i < doll->count; i++) {
         RigParticle *ball = &doll->states[i].ball;
         JointWork *work = &doll->work[i];
-        Medium medium =
-            rig_medium(doll->step, ball->position, doll->def->gravity * (1.0f - doll->muscle), doll->def->damping, 1.0f);
+        Medium medium = rig_medium(doll->step, ball->position, doll->def->gravity * (1.0f - doll->muscle),
+                                   doll->def->damping, 1.0f);
         if (medium.drag != drag) {
             drag = medium.drag;
             spring = oscillator_over(doll->omega * doll->omega, 2.0f * doll->omega + drag, doll->seconds);
@@ -160,7 +163,8 @@ static uint32_t run_substep(const Ragdoll *doll) {
         RigParticle *ball = &doll->states[i].ball;
         flight_end(flight, ball, doll->seconds);
         if (flight->touch.depth > 0.0f) {
-            ball->velocity = vec3_between(flight->touch.velocity, ball->velocity, 1.0f / (1.0f + CONTACT_DRAG * doll->seconds));
+            ball->velocity = vec3_between(flight->touch.velocity, ball->velocity,
+                                          1.0f / (1.0f + CONTACT_DRAG * doll->seconds));
             result = PART_TOUCHING;
         }
     }
@@ -176,11 +180,13 @@ static uint32_t lay_out(const Ragdoll *doll) {
     for (uint32_t i = 1; i < doll->count; i++) {
         uint32_t parent = doll->joints[i].parent;
         JointWork *work = &doll->work[i];
-        Vec3 animated = vec3_normalize_or(vec3_sub(work->target, doll->work[parent].target), vec3(0.0f, 1.0f, 0.0f));
+        Vec3 animated =
+            vec3_normalize_or(vec3_sub(work->target, doll->work[parent].target), vec3(0.0f, 1.0f, 0.0f));
         Vec3 span = vec3_sub(doll->states[i].ball.position, doll->states[parent].ball.position);
         Vec3 direction = vec3_normalize_or(span, animated);
         direction = weight < 1.0f ? direction_between(animated, direction, weight) : direction;
-        result |= rig_shapes_swing(&doll->shapes, doll->work[parent].shown, work->length, &direction, doll->radius);
+        result |=
+            rig_shapes_swing(&doll->shapes, doll->work[parent].shown, work->length, &direction, doll->radius);
         work->shown = vec3_add_scaled(doll->work[parent].shown, direction, work->length);
     }
     return result;
@@ -196,7 +202,8 @@ static Quat aim_bone(const Ragdoll *doll, uint32_t index, Quat rotation) {
         float stiffness = 1e-12f;
         for (uint32_t i = index + 1; i < doll->count; i++) {
             if (doll->joints[i].parent == index && doll->work[i].length > 0.0f) {
-                Vec3 has = quat_rotate(rotation, quat_unrotate(animated, vec3_sub(doll->work[i].target, own->target)));
+                Vec3 has = quat_rotate(rotation,
+                                       quat_unrotate(animated, vec3_sub(doll->work[i].target, own->target)));
                 Vec3 wants = vec3_sub(doll->work[i].shown, own->shown);
                 if (doll->joints[index].children == 1) {
                     Quat swing = quat_swing(vec3_normalize_or(has, wants), vec3_normalize_or(wants, has));
@@ -221,11 +228,13 @@ static void place_bones(const Ragdoll *doll) {
         Quat animated = step->frames[joint->bone].rotation;
         if (joint->children == 0 && i > 0) {
             Quat above = step->frames[doll->joints[joint->parent].bone].rotation;
-            *rotation = quat_mul(doll->states[joint->parent].rotation, quat_mul(quat_conjugate(above), animated));
+            *rotation =
+                quat_mul(doll->states[joint->parent].rotation, quat_mul(quat_conjugate(above), animated));
             continue;
         }
         if (untwist > 0.0f) {
-            *rotation = frame_between((Frame){.rotation = *rotation}, (Frame){.rotation = animated}, untwist).rotation;
+            *rotation = frame_between((Frame){.rotation = *rotation}, (Frame){.rotation = animated}, untwist)
+                            .rotation;
         }
         *rotation = aim_bone(doll, i, *rotation);
     }

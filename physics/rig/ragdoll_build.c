@@ -108,7 +108,8 @@ static bool build_joints(RigModel *model, RigPart *part, Member *members, PhysdE
 bool ragdoll_build(RigModel *model, RigPart *part, PhysdError *error) {
     Member members[PHYSD_MAX_BONES] = {0};
     uint32_t *bones = rig_model_alloc(model, model->def.bone_count, sizeof *bones, error);
-    if (bones == NULL || !check_ragdoll(&part->def->ragdoll, error) || !read_links(model, part->def, members, error)) {
+    if (bones == NULL || !check_ragdoll(&part->def->ragdoll, error) ||
+        !read_links(model, part->def, members, error)) {
         return false;
     }
     for (uint32_t i = 0; i < part->bone_count; i++) {
@@ -118,10 +119,12 @@ bool ragdoll_build(RigModel *model, RigPart *part, PhysdError *error) {
     for (uint32_t place = 0; place < model->def.bone_count; place++) {
         if (members[model->order[place]].listed) {
             bones[count++] = model->order[place];
+            model->bones[model->order[place]].in_ragdoll = true;
         }
     }
     if (count > PHYSD_MAX_RAGDOLL_BONES) {
-        return error_set(error, PHYSD_LIMIT, "bones", "must be at most %d, got %u", PHYSD_MAX_RAGDOLL_BONES, count);
+        return error_set(error, PHYSD_LIMIT, "bones", "must be at most %d, got %u", PHYSD_MAX_RAGDOLL_BONES,
+                         count);
     }
     find_parents(model, members, bones, count);
     part->bones = bones;

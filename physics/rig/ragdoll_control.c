@@ -39,7 +39,7 @@ typedef struct RagdollEdit {
 } RagdollEdit;
 
 static const Rig *ragdoll_need(const PhysdWorld *world, PhysdBodyId id, PhysdError *error) {
-    const Rig *rig = rig_need(world, id, error);
+    const Rig *rig = rig_for_edit(world, id, error);
     if (rig != NULL && rig->model->ragdoll == NONE) {
         error_set(error, PHYSD_INVALID, "", "the rig of \"%s\" has no ragdoll; give it one under rig.ragdoll",
                   physd_body_name(world, id));
@@ -53,7 +53,8 @@ static bool set_ragdoll(PhysdWorld *world, const void *arguments, PhysdError *er
     bool loose = edit->mode == PHYSD_RAGDOLL_LOOSE;
     if (ragdoll_need(world, edit->id, error) == NULL ||
         !error_check_range(error, "mode", edit->mode, 0, PHYSD_RAGDOLL_FADING) ||
-        !error_check_range(error, loose ? "muscle" : "seconds", edit->amount, 0.0, loose ? 1.0 : PHYSD_MAX_RIG_SECONDS)) {
+        !error_check_range(error, loose ? "muscle" : "seconds", edit->amount, 0.0,
+                           loose ? 1.0 : PHYSD_MAX_RIG_SECONDS)) {
         return false;
     }
     Rig *rig = rig_write(world, edit->id.index);
@@ -86,7 +87,7 @@ static bool check_lying(const Rig *rig, const RagdollEdit *edit, PhysdError *err
         return error_set(error, PHYSD_INVALID, "pose", "the ragdoll is off; let it go first");
     }
     for (uint32_t i = 0; i < edit->key_count; i++) {
-        if (rig_part_place(&rig->model->parts[rig->model->ragdoll], edit->keys[i].bone) == NONE) {
+        if (edit->keys[i].bone >= rig->bones.count || !rig->model->bones[edit->keys[i].bone].in_ragdoll) {
             error_set(error, PHYSD_INVALID, "name", "is not a bone of the ragdoll");
             return rig_error_in(error, "pose", i);
         }
@@ -118,5 +119,6 @@ static bool lay_ragdoll(PhysdWorld *world, const void *arguments, PhysdError *er
 
 bool physd_rig_lay_ragdoll(PhysdWorld *world, PhysdBodyId id, const PhysdBoneKey *keys, uint32_t count,
                            PhysdError *error) {
-    return world_change(world, lay_ragdoll, &(RagdollEdit){.id = id, .keys = keys, .key_count = count}, error);
+    return world_change(world, lay_ragdoll, &(RagdollEdit){.id = id, .keys = keys, .key_count = count},
+                        error);
 }

@@ -7,7 +7,8 @@ RigView rig_view(const PhysdWorld *world, uint32_t body) {
     if (rig == NULL) {
         return (RigView){0};
     }
-    return (RigView){rig->model, {world_body_pose(world, body)->position, QUAT_IDENTITY}, rig->shown.items, rig};
+    return (RigView){
+        rig->model, {world_body_pose(world, body)->position, QUAT_IDENTITY}, rig->shown.items, rig};
 }
 
 const void *rig_view_part(const RigView *view, uint32_t part, float *weight) {
@@ -42,8 +43,7 @@ PhysdRigState physd_rig_state(const PhysdWorld *world, PhysdBodyId id) {
                            .muscle = status->muscle,
                            .ragdoll_seconds = status->ragdoll_seconds,
                            .work = rig_work(rig),
-                           .period = status->period,
-                           .stamp = hash_bytes(&status->seen, sizeof status->seen, status->stirs)};
+                           .period = status->period};
     for (uint32_t i = 0; i < rig->parts.count; i++) {
         state.trapped |= (rig->parts.items[i].result & PART_TRAPPED) != 0;
     }
@@ -53,13 +53,30 @@ PhysdRigState physd_rig_state(const PhysdWorld *world, PhysdBodyId id) {
     return state;
 }
 
+uint64_t physd_rig_stamp(const PhysdWorld *world, PhysdBodyId id) {
+    const Rig *rig = world_rig(world, id.index);
+    uint64_t seed = rig->model->hash + name_hash(physd_body_name(world, id));
+    return hash_bytes(&rig->status.stirs, sizeof rig->status.stirs, seed);
+}
+
+uint32_t physd_world_rig_count(const PhysdWorld *world) {
+    return parts_count(world, PART_RIG);
+}
+
+PhysdBodyId physd_world_rig_body(const PhysdWorld *world, uint32_t position) {
+    return world_body_id(world, parts_body(world, PART_RIG, position));
+}
+
 PhysdBoneState physd_rig_bone_state(const PhysdWorld *world, PhysdBodyId id, uint32_t bone) {
     const Rig *rig = world_rig(world, id.index);
     const BoneMotion *motion = &rig->bones.items[bone];
     Frame frame = rig->shown.items[bone];
     return (PhysdBoneState){point_offset(world_body_pose(world, id.index)->position, frame.position),
-                            frame.rotation, motion->scale, frame_compose(motion->animated, motion->offset),
-                            motion->held};
+                            frame.rotation,
+                            motion->scale,
+                            frame_compose(motion->animated, motion->offset),
+                            motion->held,
+                            rig->model->bones[bone].in_ragdoll};
 }
 
 PhysdRigPartState physd_rig_part_state(const PhysdWorld *world, PhysdBodyId id, uint32_t part) {

@@ -11,7 +11,12 @@
 _Static_assert(sizeof(RigStatus) == 136, "hashed records have no padding");
 
 // Those that a tick writes.
-#define MOVING(X) X(bones) X(shown) X(before) X(parts) X(states)
+#define MOVING(X) \
+    X(bones)      \
+    X(shown)      \
+    X(before)     \
+    X(parts)      \
+    X(states)
 
 Rig *rig_write(PhysdWorld *world, uint32_t body) {
     Rig *rig = part_write(world, PART_RIG, body);
@@ -22,8 +27,9 @@ Rig *rig_write(PhysdWorld *world, uint32_t body) {
 
 Vec3 rig_body_velocity(const PhysdWorld *world, uint32_t body) {
     const Motion *motion = world_body_motion(world, body);
-    return motion != NULL ? vec3_sub(motion->now.velocity, vec3_cross(motion->now.angular_velocity, motion->center))
-                          : vec3_splat(0.0f);
+    return motion != NULL
+               ? vec3_sub(motion->now.velocity, vec3_cross(motion->now.angular_velocity, motion->center))
+               : vec3_splat(0.0f);
 }
 
 void rig_show_some(Rig *rig, Quat rotation, uint32_t first, uint32_t end) {
@@ -151,8 +157,14 @@ const PartClass rig_class = {
     .size = sizeof(Rig),
     .arrays = (const ArrayPlace[]){MOVING(PLACE) PLACE(keys) PLACE(tracks) PLACE(impulses){0}},
     .scratch_size = sizeof(RigScratch),
-    .scratch_arrays = (const ArrayPlace[]){SCRATCH(shapes), SCRATCH(bytes), SCRATCH(placed), SCRATCH(stepping),
-                                           SCRATCH(nodes), SCRATCH(leaves), SCRATCH(building), {0}},
+    .scratch_arrays = (const ArrayPlace[]){SCRATCH(shapes),
+                                           SCRATCH(bytes),
+                                           SCRATCH(placed),
+                                           SCRATCH(stepping),
+                                           SCRATCH(nodes),
+                                           SCRATCH(leaves),
+                                           SCRATCH(building),
+                                           {0}},
     .hash = hash_rig,
     .retain = retain_rig,
     .release = release_rig,

@@ -152,9 +152,10 @@ void rig_step(PhysdWorld *world, uint32_t body);
 uint64_t rig_surroundings(PhysdWorld *world, uint32_t body);
 
 // Inside a change: the rig that an edit is for, or NULL with the error set.
-const Rig *rig_need(const PhysdWorld *world, PhysdBodyId id, PhysdError *error);
+const Rig *rig_for_edit(const PhysdWorld *world, PhysdBodyId id, PhysdError *error);
 
 // That each key's bone exists and its frame can be accepted. `list` names them in the error.
-bool rig_check_keys(const Rig *rig, const PhysdBoneKey *keys, uint32_t count, const char *list, PhysdError *error);
+bool rig_check_keys(const Rig *rig, const PhysdBoneKey *keys, uint32_t count, const char *list,
+                    PhysdError *error);
 
 #endif

@@ -55,7 +55,8 @@ static void search_run(Search *search, TreeVisitor *visit_body, TreeVisitor *vis
         world_overlap(world, search->bounds, visit_body, search);
     }
     if (search->layers & RIG_LAYERS && parts_count(world, PART_RIG) > 1) {
-        tree_overlap(rigs_tree(world, search->scratch), world->runtime.isa, search->bounds, visit_rig, search);
+        tree_overlap(rigs_tree(world, search->scratch), world->runtime.isa, search->bounds, visit_rig,
+                     search);
     }
 }
 
@@ -133,7 +134,8 @@ static bool add_piece(void *context, uint32_t index) {
         shape->key = (uint64_t)search->other << 32 | index;
         shape->layer = layer_of_body(world, search->other);
         shape->spin = now.angular_velocity;
-        shape->velocity = vec3_sub(vec3_add(now.velocity, vec3_cross(shape->spin, lever)), search->step->velocity);
+        shape->velocity =
+            vec3_sub(vec3_add(now.velocity, vec3_cross(shape->spin, lever)), search->step->velocity);
     }
     return true;
 }
@@ -143,7 +145,8 @@ static bool add_body(void *context, uint32_t body) {
     const PhysdWorld *world = search->world;
     if (feels_body(search, body)) {
         search->other = body;
-        Pose space = pose_relative(*world_body_pose(world, body), (Pose){search->step->origin, QUAT_IDENTITY});
+        Pose space =
+            pose_relative(*world_body_pose(world, body), (Pose){search->step->origin, QUAT_IDENTITY});
         compound_overlap(world_body_compound(world, body), world->runtime.isa,
                          bounds_transform(search->local, space), add_piece, search);
     }
@@ -156,14 +159,16 @@ static void add_bone_shape(const Search *search, const Rig *rig, uint32_t index,
     const BoneShape *source = &rig->model->shapes[index];
     Point origin = point_sub(world_body_pose(world, search->other)->position, search->step->origin);
     Frame now = frame_compose(rig->shown.items[source->bone], source->frame);
-    RigShape *shape = add_shape(search, &source->shape, (Pose){point_offset(origin, now.position), now.rotation});
+    RigShape *shape =
+        add_shape(search, &source->shape, (Pose){point_offset(origin, now.position), now.rotation});
     if (shape == NULL) {
         return;
     }
     bool own = search->other == search->body;
     Frame before = frame_compose(rig->before.items[source->bone], source->frame);
     float rate = (float)world->state.settings.tick_rate / (float)(rig->status.waited + 1);
-    Vec3 drift = own ? vec3_splat(0.0f) : vec3_sub(rig_body_velocity(world, search->other), search->step->velocity);
+    Vec3 drift =
+        own ? vec3_splat(0.0f) : vec3_sub(rig_body_velocity(world, search->other), search->step->velocity);
     Quat turn = quat_mul(now.rotation, quat_conjugate(before.rotation));
     shape->key = (uint64_t)search->other << 32 | 1U << 31 | index;
     shape->layer = layer;
@@ -176,7 +181,8 @@ static void add_bone_shape(const Search *search, const Rig *rig, uint32_t index,
 static bool add_rig(void *context, uint32_t body) {
     Search *search = context;
     const Rig *rig = world_rig(search->world, body);
-    ShapeSource unfelt = rig_kinds[search->step->part->def->kind]->feels_geometry ? SOURCE_MADE : SOURCE_GEOMETRY;
+    ShapeSource unfelt =
+        rig_kinds[search->step->part->def->kind]->feels_geometry ? SOURCE_MADE : SOURCE_GEOMETRY;
     uint32_t count = is_stranger(search, body) ? rig->model->shape_count : 0;
     search->other = body;
     for (uint32_t i = 0; i < count; i++) {

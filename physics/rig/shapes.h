@@ -44,8 +44,8 @@ RigTouch rig_shapes_expel(const RigShapes *shapes, Vec3 *center, float radius);
 // Likewise for one that came from `from` over `seconds`, and may not have passed through anything.
 RigTouch rig_shapes_stop(const RigShapes *shapes, Vec3 from, float seconds, Vec3 *center, float radius);
 
-// Swings a ball that is held `length` from a pivot out of all the shapes. `direction` is a unit vector. Returns
-// PART_TOUCHING and PART_TRAPPED bits; a trapped ball stays where it was.
+// Swings a ball that is held `length` from a pivot out of all the shapes. `direction` is a unit vector.
+// Returns PART_TOUCHING and PART_TRAPPED bits; a trapped ball stays where it was.
 uint32_t rig_shapes_swing(const RigShapes *shapes, Vec3 pivot, float length, Vec3 *direction, float radius);
 
 // How far Coulomb friction moves back a ball that has travelled so over `seconds`, and been expelled.

@@ -13,7 +13,6 @@
 // The most that a bone flattens, so that it never vanishes.
 #define MOST_SQUISH 0.9f
 
-
 // How far the mass is from where the animation has it, and how fast that changes.
 typedef struct Spring {
     Vec3 offset, velocity;
@@ -26,13 +25,15 @@ typedef struct SpringState {
     Vec3 press; // the way that it is pressed, times how much it is flattened
 } SpringState;
 
-const char *const physd_spring_bone_presets[] = {"jiggle_soft", "jiggle_firm", "hair", "tail", "ear", "soft_bone", NULL};
+const char *const physd_spring_bone_presets[] = {"jiggle_soft", "jiggle_firm", "hair", "tail",
+                                                 "ear",         "soft_bone",   NULL};
 
 static void preset_spring(PhysdRigPart *def, uint32_t preset) {
     static const struct {
         float frequency, damping, gravity, limit, squish;
-    } presets[] = {{1.7f, 0.2f, 0.0f, 1.0f, 0.0f},  {2.5f, 0.35f, 0.0f, 0.6f, 0.0f}, {1.2f, 0.3f, 9.8f, 1.4f, 0.0f},
-                   {1.5f, 0.3f, 2.0f, 1.0f, 0.0f},  {3.0f, 0.3f, 1.0f, 0.7f, 0.0f},  {1.9f, 0.25f, 0.0f, 1.0f, 0.3f}};
+    } presets[] = {{1.7f, 0.2f, 0.0f, 1.0f, 0.0f}, {2.5f, 0.35f, 0.0f, 0.6f, 0.0f},
+                   {1.2f, 0.3f, 9.8f, 1.4f, 0.0f}, {1.5f, 0.3f, 2.0f, 1.0f, 0.0f},
+                   {3.0f, 0.3f, 1.0f, 0.7f, 0.0f}, {1.9f, 0.25f, 0.0f, 1.0f, 0.3f}};
     def->spring = (PhysdSpringBone){.frequency = presets[preset].frequency,
                                     .damping = presets[preset].damping,
                                     .inertia = 1.0f,
@@ -65,18 +66,21 @@ static bool check_spring(const PhysdSpringBone *def, PhysdError *error) {
            error_check_range(error, "inertia", def->inertia, 0.0, 1.0) &&
            error_check_range(error, "gravity", def->gravity, -PHYSD_MAX_RIG_RATE, PHYSD_MAX_RIG_RATE) &&
            error_check_vector(error, "tip", point_from(def->tip), PHYSD_MAX_RIG_LENGTH) &&
-           (!vec3_is_zero(def->tip) || error_set(error, PHYSD_INVALID, "tip", "must have a length above 0")) &&
+           (!vec3_is_zero(def->tip) ||
+            error_set(error, PHYSD_INVALID, "tip", "must have a length above 0")) &&
            error_check_range(error, "length", def->length, (float)PHYSD_MIN_SIZE, PHYSD_MAX_RIG_LENGTH) &&
            error_check_range(error, "max_translate", def->max_translate, 0.0, PHYSD_MAX_RIG_LENGTH) &&
            error_check_range(error, "radius", def->radius, 0.0, PHYSD_MAX_RIG_LENGTH) &&
            error_check_range(error, "squish", def->squish, 0.0, 1.0) &&
-           (limits_hold || error_set(error, PHYSD_INVALID, "limit", "each range must hold 0, within half a turn"));
+           (limits_hold ||
+            error_set(error, PHYSD_INVALID, "limit", "each range must hold 0, within half a turn"));
 }
 
 static bool build_spring(RigModel *model, RigPart *part, PhysdError *error) {
     const PhysdSpringBone *def = &part->def->spring;
     Vec3 *mass = rig_model_alloc(model, 1, sizeof *mass, error);
-    if (mass == NULL || !check_spring(def, error) || !error_check_range(error, "bones", part->bone_count, 1, 1)) {
+    if (mass == NULL || !check_spring(def, error) ||
+        !error_check_range(error, "bones", part->bone_count, 1, 1)) {
         return false;
     }
     *mass = frame_apply(model->bones[part->bones[0]].rest, spring_tip(part));
@@ -119,7 +123,8 @@ static Vec3 arc_turn(const Lever *lever, Vec3 arc) {
 // Moves it to where something stops it, and takes away the velocity that would carry it on.
 static void spring_stop_at(Spring *spring, Vec3 offset) {
     Vec3 back = vec3_normalize_or(vec3_sub(offset, spring->offset), vec3_splat(0.0f));
-    spring->velocity = vec3_add_scaled(spring->velocity, back, float_max(-vec3_dot(spring->velocity, back), 0.0f));
+    spring->velocity =
+        vec3_add_scaled(spring->velocity, back, float_max(-vec3_dot(spring->velocity, back), 0.0f));
     spring->offset = offset;
 }
 
@@ -127,7 +132,8 @@ static void swing_stop_at(const Lever *lever, Spring *swing, Vec3 turn) {
     spring_stop_at(swing, vec3_scale(vec3_cross(turn, lever->direction), lever->def->length));
 }
 
-static void advance(const RigStep *step, const PhysdSpringBone *def, Spring *spring, Medium medium, float stiffening) {
+static void advance(const RigStep *step, const PhysdSpringBone *def, Spring *spring, Medium medium,
+                    float stiffening) {
     float omega = 2.0f * (float)PI * def->frequency * step->controls->firmness;
     Oscillator oscillator =
         oscillator_over(omega * omega + stiffening, 2.0f * def->damping * omega + medium.drag, step->seconds);
@@ -160,15 +166,16 @@ static Vec3 limit_slide(const PhysdSpringBone *def, Vec3 slide) {
 }
 
 // Slides and swings the mass, as it is shown, out of the shapes. Those win over the limits on its turn.
-static uint32_t keep_clear(const RigStep *step, const Lever *lever, SpringState *state, Vec3 *slide, Vec3 *turn,
-                           Vec3 *press) {
+static uint32_t keep_clear(const RigStep *step, const Lever *lever, SpringState *state, Vec3 *slide,
+                           Vec3 *turn, Vec3 *press) {
     const PhysdSpringBone *def = lever->def;
     Vec3 pivot = lever->frame.position;
     float radius = step->part->radius;
     RigShapes shapes = rig_shapes_near(step, bounds_grow((Bounds){pivot, pivot}, step->part->reach));
     Vec3 target = state->target;
     RigTouch pressed = rig_shapes_expel(&shapes, &target, radius);
-    *press = vec3_scale(pressed.normal, float_min(def->squish * float_min(pressed.depth / radius, 1.0f), MOST_SQUISH));
+    *press = vec3_scale(pressed.normal,
+                        float_min(def->squish * float_min(pressed.depth / radius, 1.0f), MOST_SQUISH));
 
     Vec3 direction = quat_rotate(quat_from_turn(*turn), lever->direction);
     Vec3 mass = vec3_add_scaled(vec3_add(pivot, *slide), direction, def->length);
@@ -199,7 +206,8 @@ static Vec3 squish_scale(Vec3 press) {
 }
 
 // The target moves at a steady speed within a step, so the springs feel only the jolt between steps.
-static Medium follow_target(const RigStep *step, const PhysdSpringBone *def, SpringState *state, Vec3 target) {
+static Medium follow_target(const RigStep *step, const PhysdSpringBone *def, SpringState *state,
+                            Vec3 target) {
     Vec3 carried = vec3_between(quat_rotate(step->turn, state->target), state->target, def->inertia);
     Vec3 velocity = vec3_scale(vec3_sub(target, carried), 1.0f / step->seconds);
     Vec3 jolt = vec3_add_scaled(vec3_sub(velocity, state->target_velocity), step->jolt, def->inertia);
@@ -208,7 +216,8 @@ static Medium follow_target(const RigStep *step, const PhysdSpringBone *def, Spr
     state->target_velocity = velocity;
 
     Medium medium = rig_medium(step, target, def->gravity, 0.0f, def->inertia);
-    medium.push = vec3_add_scaled(vec3_add_scaled(medium.push, velocity, -medium.drag), step->wind, WIND_RATE);
+    medium.push =
+        vec3_add_scaled(vec3_add_scaled(medium.push, velocity, -medium.drag), step->wind, WIND_RATE);
     return medium;
 }
 
@@ -236,7 +245,8 @@ static uint32_t step_spring(RigStep *step, void *record) {
     uint32_t result = step->layers != 0 ? keep_clear(step, &lever, state, &slide, &turn, &press) : 0;
     state->press = vec3_between(press, state->press, decay_over(SQUISH_RATE, step->seconds).remaining);
 
-    Frame frame = {vec3_add(lever.frame.position, slide), quat_mul(quat_from_turn(turn), lever.frame.rotation)};
+    Frame frame = {vec3_add(lever.frame.position, slide),
+                   quat_mul(quat_from_turn(turn), lever.frame.rotation)};
     rig_bone_place(step, bone, frame);
     step->rig->bones.items[bone].scale =
         squish_scale(quat_unrotate(frame.rotation, vec3_scale(state->press, step->weight)));

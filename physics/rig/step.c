@@ -41,7 +41,8 @@ void *rig_scratch(const RigStep *step, size_t bytes) {
 
 Medium rig_medium(const RigStep *step, Vec3 position, float gravity, float drag, float inertia) {
     Vec3 weight = vec3_scale(step->gravity, gravity);
-    Medium medium = {vec3_add_scaled(weight, vec3_add_scaled(step->wind, step->velocity, -inertia), drag), drag};
+    Medium medium = {vec3_add_scaled(weight, vec3_add_scaled(step->wind, step->velocity, -inertia), drag),
+                     drag};
     LiquidSample liquid;
     if (!step->wet || !liquid_at(step->world, point_offset(step->origin, position), &liquid)) {
         return medium;
@@ -107,7 +108,9 @@ static bool choose_part(RigStep *step, uint32_t index, double distance) {
     if (def->kind == PHYSD_RIG_RAGDOLL) {
         step->weight *= ragdoll_share(&step->rig->status);
     } else if (def->kind == PHYSD_RIG_FLESH) {
-        step->layers &= distance <= NEAR_RANGE ? PHYSD_ALL_LAYERS : distance <= MIDDLE_RANGE ? 1U << PHYSD_LAYER_BODY : 0;
+        step->layers &= distance <= NEAR_RANGE     ? PHYSD_ALL_LAYERS
+                        : distance <= MIDDLE_RANGE ? 1U << PHYSD_LAYER_BODY
+                                                   : 0;
         return step->weight > 0.0f && settings->flesh && distance <= rig_range(settings, true);
     }
     return step->weight > 0.0f && (def->kind != PHYSD_RIG_CLOTH || settings->cloth);
@@ -142,7 +145,8 @@ static RigStep begin_step(PhysdWorld *world, Rig *rig, const Pose *pose) {
     RigScratch *scratch = part_scratch(world, PART_RIG);
     double seconds = (status->waited + 1) / settings->tick_rate;
     Vec3 velocity = vec3_from(point_scale(point_sub(pose->position, status->seen.position), 1.0 / seconds));
-    double substeps = double_min(ceil(SUBSTEP_RATE / settings->tick_rate), most_substeps[settings->rigs.quality]);
+    double substeps =
+        double_min(ceil(SUBSTEP_RATE / settings->tick_rate), most_substeps[settings->rigs.quality]);
     return (RigStep){
         .world = world,
         .rig = rig,

@@ -86,7 +86,8 @@ static bool animate(PhysdWorld *world, uint32_t body) {
     return true;
 }
 
-// Lists the rigs that want a step, and returns their work. A resting one does if what is around it has changed.
+// Lists the rigs that want a step, and returns their work. A resting one does if what is around it has
+// changed.
 static uint64_t list_stepping(PhysdWorld *world, IndexArray *stepping) {
     uint64_t work = 0;
     stepping->count = 0;
@@ -94,7 +95,8 @@ static uint64_t list_stepping(PhysdWorld *world, IndexArray *stepping) {
         uint32_t body = parts_body(world, PART_RIG, place);
         const Rig *rig = world_rig(world, body);
         if (rig->status.activity == PHYSD_RIG_MOVING ||
-            (rig->status.activity == PHYSD_RIG_RESTING && rig->status.surroundings != rig_surroundings(world, body))) {
+            (rig->status.activity == PHYSD_RIG_RESTING &&
+             rig->status.surroundings != rig_surroundings(world, body))) {
             *array_push(world, *stepping) = body;
             work += rig_work(rig);
         }

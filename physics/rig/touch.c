@@ -56,7 +56,8 @@ static Vec3 surface_velocity(const RigShape *shape, Vec3 point) {
 static RigTouch deepest_touch(const RigShapes *shapes, Vec3 center, float radius) {
     Bounds bounds = bounds_grow((Bounds){center, center}, radius);
     RigTouch touch = {0};
-    for (const RigShape *shape = shapes->items; shapes->count > 0 && shape < shapes->items + shapes->count; shape++) {
+    for (const RigShape *shape = shapes->items; shapes->count > 0 && shape < shapes->items + shapes->count;
+         shape++) {
         Vec3 normal = {0};
         if (bounds_overlap(shape->bounds, bounds)) {
             float depth = -ball_separation(shape, shapes->isa, center, radius, 0.0f, &normal);
@@ -168,7 +169,8 @@ uint32_t rig_shapes_swing(const RigShapes *shapes, Vec3 pivot, float length, Vec
         across = vec3_scale(vec3_normalize_or(across, way), sqrtf(float_max(1.0f - cosine * cosine, 0.0f)));
         way = vec3_normalize_or(vec3_add_scaled(across, touch.normal, cosine), way);
     }
-    bool freed = !is_buried(shapes, pivot, length, radius) && search_around(shapes, pivot, length, direction, radius);
+    bool freed =
+        !is_buried(shapes, pivot, length, radius) && search_around(shapes, pivot, length, direction, radius);
     return freed ? PART_TOUCHING : PART_TOUCHING | PART_TRAPPED;
 }
 

@@ -85,9 +85,9 @@ static void react(PhysdWorld *world, uint64_t *time) {
     pushes_expire(world);
     wind_calm(world);
     runaways_disable(world);
-    rigs_step(world);
     world->state.tick++;
     blows_deal(world);
+    rigs_step(world);
     charge(world, time, PHYSD_STAGE_REACT);
 }
 

@@ -7,6 +7,7 @@
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
 #include "protocol/liquid/liquid.h"
+#include "protocol/rig/rig.h"
 #include "protocol/scene/body.h"
 #include "protocol/soft/view.h"
 #include "protocol/vehicle/vehicle.h"
@@ -139,6 +140,7 @@ const Field body_view_fields[] = {
     {"character", &character_view_type, "Of a character", SOURCE, .flags = FIELD_OPTIONAL},
     {"destructible", &destructible_view_type, "Of a destructible part", SOURCE, .flags = FIELD_OPTIONAL},
     {"liquid", &liquid_view_type, "Of a body that holds one", SOURCE, .flags = FIELD_OPTIONAL},
+    {"rig", &rig_view_type, "Of a body with a rig", SOURCE, .flags = FIELD_OPTIONAL},
     {"diagnostics", &diagnostics_type, "Solver internals, which may change between releases", SOURCE},
     {0},
 };

@@ -15,20 +15,24 @@ typedef struct RigPartSpec {
 // Unlike type_names, these are also written.
 extern const Type rig_names_type;  // PhysdNames; a lone name is accepted
 extern const Type rig_layers_type; // a bit for each PhysdRigLayer
+extern const Type rig_layer_type;  // one of them
 
 // The rows that every section has. `bone` is accepted for `bones`.
 #define RIG_PRESET_FIELD(names) \
     { "preset", &(const Type){CHOICE(names)}, "Starting values; a field beside it wins", RIG_PART(preset) }
-#define RIG_BONES_FIELD(about) \
-    { "bones", &rig_names_type, about, RIG_PART(bones), .flags = FIELD_REQUIRED, .min = 1, .max = PHYSD_MAX_BONES }
-#define RIG_COMMON_FIELDS                                                                             \
-    {"weight", &type_float, "How much of its motion shows", RIG_PART(weight), .max = 1},              \
-        {"collides_with", &rig_layers_type, "The layers that it feels", RIG_PART(collides_with)},     \
+#define RIG_BONES_FIELD(about)                                                               \
+    {                                                                                        \
+        "bones", &rig_names_type, about, RIG_PART(bones), .flags = FIELD_REQUIRED, .min = 1, \
+                                                          .max = PHYSD_MAX_BONES             \
+    }
+#define RIG_COMMON_FIELDS                                                                                \
+    {"weight", &type_float, "How much of its motion shows", RIG_PART(weight), .max = 1},                 \
+        {"collides_with", &rig_layers_type, "The layers that it feels", RIG_PART(collides_with)},        \
         {"collide_bones", &rig_names_type, "Of its own rig it feels only these; * may start or end one", \
-         RIG_PART(collide_bones), .max = PHYSD_MAX_RIG_PATTERNS},                                     \
-    {                                                                                                 \
-        "ignore_bones", &rig_names_type, "And never these", RIG_PART(ignore_bones),                   \
-            .max = PHYSD_MAX_RIG_PATTERNS                                                             \
+         RIG_PART(collide_bones), .max = PHYSD_MAX_RIG_PATTERNS},                                        \
+    {                                                                                                    \
+        "ignore_bones", &rig_names_type, "And never these", RIG_PART(ignore_bones),                      \
+            .max = PHYSD_MAX_RIG_PATTERNS                                                                \
     }
 
 typedef enum StrutUnit {

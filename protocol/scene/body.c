@@ -5,6 +5,8 @@
 
 #include "protocol/scene/weighing.h"
 
+#include <stdio.h>
+
 static const char *const kind_names[] = {"dynamic", "static", "kinematic", "none", NULL};
 const Type body_kind_type = {CHOICE(kind_names)};
 
@@ -240,6 +242,17 @@ bool new_bodies_add(PhysdWorld *physics, const NewBodies *bodies, PhysdBodyId *i
         }
     }
     return true;
+}
+
+void new_bodies_warn(JsonWriter *json, const NewBodies *bodies) {
+    for (uint32_t i = 0; bodies->linked && i < bodies->count; i++) {
+        char place[24];
+        snprintf(place, sizeof place, "bodies[%u]", i);
+        if (bodies->links[i]) {
+            body_parts_warn(json, &bodies->links[i]->parts,
+                            bodies->defs[i].name ? bodies->defs[i].name : place);
+        }
+    }
 }
 
 void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {

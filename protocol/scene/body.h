@@ -67,6 +67,9 @@ extern const Type new_bodies_type;
 // Fills `ids`, which has room for all. A fault's path starts with the body's index.
 bool new_bodies_add(PhysdWorld *physics, const NewBodies *bodies, PhysdBodyId *ids, Fault *fault);
 
+// Into an open array, once they have been added: what their parts passed over.
+void new_bodies_warn(JsonWriter *json, const NewBodies *bodies);
+
 // As an object that reads back as the same body. With `exact`, it is for an exact save.
 void body_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);
 

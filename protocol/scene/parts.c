@@ -5,6 +5,7 @@
 #include "protocol/vehicle/vehicle.h"
 
 #include "protocol/character/format.h"
+#include "protocol/rig/rig.h"
 
 #define SPEC(slot) AT(BodyParts, specs[slot])
 
@@ -17,7 +18,7 @@ static const Field part_fields[] = {
 
     {"liquid", &liquid_pointer_type, "Makes it a volume of water or lava", SPEC(SLOT_LIQUID)},
 
-    // SLOT_RIG
+    {"rig", &rig_pointer_type, "Gives it a skeleton with secondary motion", SPEC(SLOT_RIG)},
 
     {0},
 };
@@ -32,7 +33,7 @@ static const PartFormat *const formats[SLOT_COUNT] = {
 
     [SLOT_LIQUID] = &liquid_format,
 
-    [SLOT_RIG] = NULL,
+    [SLOT_RIG] = &rig_format,
 };
 
 static PartSlot slot_of(const Field *field) {
@@ -84,6 +85,14 @@ bool body_parts_apply(PhysdWorld *physics, PhysdBodyId id, const BodyParts *part
 
 bool body_parts_remove(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, Fault *fault) {
     return apply(physics, id, parts, true, fault);
+}
+
+void body_parts_warn(JsonWriter *json, const BodyParts *parts, const char *body) {
+    for (PartSlot slot = 0; slot < SLOT_COUNT; slot++) {
+        if (parts->specs[slot] && formats[slot]->warn) {
+            formats[slot]->warn(json, parts->specs[slot], body);
+        }
+    }
 }
 
 void body_parts_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {

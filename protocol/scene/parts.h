@@ -29,6 +29,9 @@ typedef struct PartFormat {
     // Adds the part, or merges the spec into it; NULL removes it. A fault's path starts inside the part.
     bool (*apply)(PhysdWorld *physics, PhysdBodyId id, const void *spec, Fault *fault);
 
+    // Optional: into an open array, what applying the spec passed over.
+    void (*warn)(JsonWriter *json, const void *spec, const char *body);
+
     // As a scene has it; nothing for a body without the part.
     void (*write)(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id, bool exact);
 
@@ -60,6 +63,9 @@ bool body_parts_apply(PhysdWorld *physics, PhysdBodyId id, const BodyParts *part
 
 // Removes those that were given as null, which could refuse the definition that comes with that.
 bool body_parts_remove(PhysdWorld *physics, PhysdBodyId id, const BodyParts *parts, Fault *fault);
+
+// Into an open array, once they have been applied.
+void body_parts_warn(JsonWriter *json, const BodyParts *parts, const char *body);
 
 // Into an open object.
 void body_parts_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);

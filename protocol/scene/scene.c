@@ -278,6 +278,7 @@ void scene_write_warnings(JsonWriter *json, const char *key, const Scene *scene,
     }
     joints_write_warnings(json, physics, NULL, physd_world_joint_counts(physics).joints);
     geometry_write_warnings(json, scene->bodies.defs, scene->bodies.count);
+    new_bodies_warn(json, &scene->bodies);
     for (uint32_t i = 0; i < scene->expect.list.count; i++) {
         Fault fault;
         if (!condition_check_names(&((const Expectation *)scene->expect.list.items)[i].condition, physics,

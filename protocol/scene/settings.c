@@ -16,9 +16,10 @@ static const Field settings_fields[] = {
     {"free_fall", &type_bool, "Bodies that touch nothing skip the solver", SETTING(free_fall)},
     {"restitution_threshold", &type_float, "Slower impacts do not bounce", "m/s",
      SETTING(restitution_threshold), .max = PHYSD_MAX_SPEED},
-    {"wind", &type_vec3, "The air's velocity; it acts on cloth and on bodies that set drag", "m/s",
+    {"wind", &type_vec3, "The air's velocity; it acts on cloth, rigs and bodies that set drag", "m/s",
      SETTING(wind), .min = -PHYSD_MAX_SPEED, .max = PHYSD_MAX_SPEED},
     {"soft", &soft_settings_type, "Quality against cost, for all soft bodies", AT(SettingsSpec, soft)},
+    {"rigs", &rig_settings_type, "Likewise for all rigs", AT(SettingsSpec, rigs)},
     {0},
 };
 
@@ -26,12 +27,14 @@ static void set_defaults(void *record) {
     SettingsSpec *spec = record;
     spec->settings = physd_settings_default();
     spec->soft.values = spec->settings.soft;
+    spec->rigs.values = spec->settings.rigs;
 }
 
 static bool finish_settings(Reader *reader, void *record) {
     (void)reader;
     SettingsSpec *spec = record;
     spec->settings.soft = spec->soft.values;
+    spec->settings.rigs = spec->rigs.values;
     return true;
 }
 
@@ -41,6 +44,9 @@ void settings_apply(const SettingsSpec *patch, PhysdSettings *settings) {
     *settings = merged.settings;
     if (is_given(patch, &patch->soft)) {
         soft_settings_apply(&patch->soft, &settings->soft);
+    }
+    if (is_given(patch, &patch->rigs)) {
+        rig_settings_apply(&patch->rigs, &settings->rigs);
     }
 }
 
@@ -56,6 +62,7 @@ const Type settings_type = {
 
 void settings_write(JsonWriter *json, const char *key, const PhysdWorld *physics) {
     PhysdSettings settings = physd_world_settings(physics);
-    record_write_object(json, key, settings_fields,
-                        &(SettingsSpec){.settings = settings, .soft.values = settings.soft});
+    record_write_object(
+        json, key, settings_fields,
+        &(SettingsSpec){.settings = settings, .soft.values = settings.soft, .rigs.values = settings.rigs});
 }

@@ -3,12 +3,14 @@
 #define PROTOCOL_SCENE_SETTINGS_H
 
 #include "physd/world.h"
+#include "protocol/rig/settings.h"
 #include "protocol/soft/settings.h"
 
 typedef struct SettingsSpec {
     Given given;
     PhysdSettings settings;
     SoftSettingsSpec soft;
+    RigSettingsSpec rigs;
 } SettingsSpec;
 
 extern const Type settings_type;

@@ -1,5 +1,6 @@
 // What a frame holds for each topic.
 #include "protocol/soft/view.h"
+#include "protocol/stream/rigs.h"
 #include "protocol/stream/stream.h"
 #include "protocol/tools/tools.h"
 #include "protocol/world/world.h"
@@ -115,6 +116,9 @@ void frame_write_topics(JsonWriter *json, Stream *stream) {
     if (wants[TOPIC_SCAN] && !write_scan(json, stream, &faults[failures])) {
         json_null(json, "scan");
         failures++;
+    }
+    if (wants[TOPIC_RIGS]) {
+        rigs_write_changed(json, stream->world->physics, stream->spec.match, &stream->told_rigs);
     }
     if (failures > 0) {
         json_begin_array(json, "errors");

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-static const char *const topic_names[] = {"snapshot", "step_cost", "events", "scan", NULL};
+static const char *const topic_names[] = {"snapshot", "step_cost", "events", "scan", "rigs", NULL};
 static const Type topic_type = {CHOICE(topic_names)};
 
 static const Field spec_fields[] = {
@@ -40,8 +40,10 @@ static bool finish_spec(Reader *reader, void *record) {
                          spec->wants[TOPIC_SCAN] ? "is required by the topic scan: give rays, lidar or depth"
                                                  : "needs \"scan\" among the topics");
     }
-    if (spec->match && !spec->wants[TOPIC_SNAPSHOT] && !spec->wants[TOPIC_EVENTS]) {
-        return fault_set(reader->fault, FAULT_INVALID, "match", "needs snapshot or events among the topics");
+    if (spec->match && !spec->wants[TOPIC_SNAPSHOT] && !spec->wants[TOPIC_EVENTS] &&
+        !spec->wants[TOPIC_RIGS]) {
+        return fault_set(reader->fault, FAULT_INVALID, "match",
+                         "needs snapshot or events among the topics, or rigs");
     }
     if (spec->particles && !spec->wants[TOPIC_SNAPSHOT]) {
         return fault_set(reader->fault, FAULT_INVALID, "particles", "needs snapshot among the topics");
@@ -55,7 +57,7 @@ static bool finish_spec(Reader *reader, void *record) {
 const Type stream_spec_type = {RECORD(StreamSpec, spec_fields), .finish = finish_spec};
 
 static void stream_account(Stream *stream) {
-    size_t held = tracker_bytes(&stream->tracker);
+    size_t held = tracker_bytes(&stream->tracker) + stream->told_rigs.capacity;
     stream->world->host->held_bytes += held - stream->held_bytes;
     stream->held_bytes = held;
 }
@@ -63,6 +65,7 @@ static void stream_account(Stream *stream) {
 // Its next snapshot is whole.
 static void stream_start_over(Stream *stream) {
     tracker_forget(&stream->tracker);
+    buffer_free(&stream->told_rigs);
     stream->told_all = false;
     stream_account(stream);
 }

@@ -19,6 +19,7 @@ typedef enum StreamTopic {
     TOPIC_STEP_COST,
     TOPIC_EVENTS,
     TOPIC_SCAN,
+    TOPIC_RIGS,
     TOPIC_COUNT
 } StreamTopic;
 
@@ -48,6 +49,7 @@ typedef struct Stream {
     uint64_t dropped; // since the last frame that was sent
     Tracker tracker;
     bool told_all;         // the tracker knows what the client has
+    Buffer told_rigs;      // see rigs.h
     uint64_t event_cursor; // the serial of the next to send
     size_t held_bytes;     // as last accounted
 } Stream;

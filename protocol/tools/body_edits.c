@@ -36,6 +36,7 @@ static bool add_bodies(Job *job) {
     json_end_array(job->json);
     json_begin_array(job->json, "warnings");
     geometry_write_warnings(job->json, bodies->defs, bodies->count);
+    new_bodies_warn(job->json, bodies);
     json_end_array(job->json);
     return true;
 }
@@ -51,7 +52,8 @@ const Tool body_add_tool = {
     .flags = TOOL_ADDITIVE,
     .arguments = &(const Type){RECORD(AddArguments, add_fields)},
     .result = (const Field[]){{"names", LIST_OF(&type_name), .about = "Given or generated, in order"},
-                              {"warnings", LIST_OF(&type_string), .about = "On geometry that was mended"},
+                              {"warnings", LIST_OF(&type_string),
+                               .about = "On geometry that was mended, and on rigs"},
                               {0}},
     .example = "{\"bodies\":[{\"name\":\"marble\",\"shape\":\"sphere\",\"radius\":0.2,\"position\":[0,3,6],"
                "\"material\":\"glass\"}]}",

@@ -219,7 +219,8 @@ static bool set_body(Job *job) {
     for (PartSlot slot = 0; slot < SLOT_COUNT; slot++) {
         changes += is_given(&links->parts, (const void *)&links->parts.specs[slot]);
     }
-    if (changes > 1 && !world_guard(job->world, job->fault)) {
+    bool rigged = links->parts.specs[SLOT_RIG] != NULL; // which is several changes by itself
+    if ((changes > 1 || rigged) && !world_guard(job->world, job->fault)) {
         return false;
     }
     if (!body_parts_remove(job->world->physics, id, &links->parts, job->fault) ||
@@ -229,6 +230,11 @@ static bool set_body(Job *job) {
         return false;
     }
     json_string(job->json, "name", physd_body_name(job->world->physics, id));
+    if (rigged) {
+        json_begin_array(job->json, "warnings");
+        body_parts_warn(job->json, &links->parts, physd_body_name(job->world->physics, id));
+        json_end_array(job->json);
+    }
     return true;
 }
 
@@ -242,7 +248,9 @@ const Tool body_set_tool = {
         "all of the body's; changing a shape needs `collider` if the body has several. `name` renames.",
     .kind = TOOL_EDIT,
     .arguments = &(const Type){RECORD(SetArguments, set_fields), .finish = finish_set},
-    .result = (const Field[]){{"name", &type_name, .about = "The body's, after the change"}, {0}},
+    .result = (const Field[]){{"name", &type_name, .about = "The body's, after the change"},
+                              {"warnings", LIST_OF(&type_string), "On a rig", .flags = FIELD_OPTIONAL},
+                              {0}},
     .example = "{\"body\":\"crate\",\"position\":[0,2,6],\"velocity\":[0,5,0],\"restitution\":0.6}",
     .handle = set_body,
 };

@@ -24,7 +24,7 @@ static bool open_stream(Job *job) {
 const Tool stream_open_tool = {
     .name = "stream_open",
     .about = "Have frames of the world pushed as `stream` notifications while it plays or steps: the bodies "
-             "that moved, step costs, events, a scan.",
+             "that moved, step costs, events, a scan, the poses of rigs.",
     .details =
         "A frame has `stream`, `world`, `tick`, `epoch`, `dropped` and a key for each topic. A snapshot "
         "is whole in the first frame, after a drop and in a new epoch; otherwise it holds what changed. "

@@ -4,6 +4,7 @@
 #include "protocol/joints/joint.h"
 #include "protocol/joints/mover.h"
 #include "protocol/liquid/liquid.h"
+#include "protocol/rig/rig.h"
 #include "protocol/scene/scene.h"
 #include "protocol/soft/form.h"
 #include "protocol/soft/region.h"
@@ -37,6 +38,7 @@ const Tool *const tool_table[] = {
     &body_remove_tool,
     &body_push_tool,
     &soft_edit_tool,
+    &rig_edit_tool,
     &body_list_tool,
     &body_state_tool,
     &body_contacts_tool,
@@ -78,6 +80,14 @@ const Type *const part_table[] = {
     &soft_form_type,
     &region_type,
     &soft_settings_type,
+    &rig_type,
+    &bone_type,
+    &clip_type,
+    &spring_bone_type,
+    &chain_type,
+    &ragdoll_type,
+    &rig_collider_type,
+    &rig_settings_type,
     &character_type,
     &destructible_pointer_type,
     &liquid_pointer_type,

@@ -4,7 +4,7 @@
 
 #include "protocol/host/tool.h"
 
-extern const Tool soft_edit_tool, body_mesh_tool;
+extern const Tool soft_edit_tool, rig_edit_tool, body_mesh_tool;
 extern const Tool scene_load_tool, scene_save_tool;                    // scenes.c
 extern const Tool sim_step_tool, sim_control_tool, step_cost_tool;     // stepping.c
 extern const Tool world_set_tool, world_state_tool;                    // world_state.c

@@ -3,6 +3,7 @@
 #include "protocol/damage/destructible.h"
 #include "protocol/joints/joint.h"
 #include "protocol/liquid/liquid.h"
+#include "protocol/rig/rig.h"
 #include "protocol/tools/fix.h"
 #include "protocol/tools/tools.h"
 #include "protocol/vehicle/vehicle.h"
@@ -192,6 +193,7 @@ static bool why_still(Job *job) {
     }
     Buffer detail = {0};
     explain(&detail, &subject);
+    rig_explain(&detail, world->physics, id);
     json_take_string(job->json, "detail", &detail);
     write_fix(job->json, &subject);
     return true;

@@ -16,8 +16,8 @@
 #define PHYSD_MAX_RIG_FREQUENCY 1e3 // Hz
 #define PHYSD_MAX_RIG_RATE 1e3      // a damping, a drag or a gravity
 #define PHYSD_MAX_RIG_SCALE 100     // a firmness, a softness, a friction or a clip's speed
-#define PHYSD_MAX_RIG_LENGTH 1e3 // m: any offset or size
-#define PHYSD_MAX_RIG_SPEED 1e3  // m/s along an axis: a kick or a wind
+#define PHYSD_MAX_RIG_LENGTH 1e3    // m: any offset or size
+#define PHYSD_MAX_RIG_SPEED 1e3     // m/s along an axis: a kick or a wind
 #define PHYSD_MAX_RIG_SECONDS 1e6
 #define PHYSD_NO_BONE UINT32_MAX
 
@@ -259,17 +259,24 @@ typedef struct PhysdRigState {
     uint32_t work;                 // of one step, in the units of the world's budget
     uint32_t period;               // it takes a step every this many ticks
     uint32_t shapes;               // authored and made
-    uint64_t stamp;                // differs whenever what it shows does
 } PhysdRigState;
 
 PhysdRigState physd_rig_state(const PhysdWorld *world, PhysdBodyId id);
 
+// Differs whenever what the rig shows may.
+uint64_t physd_rig_stamp(const PhysdWorld *world, PhysdBodyId id);
+
+// The bodies that have a rig, in the world's own order.
+uint32_t physd_world_rig_count(const PhysdWorld *world);
+PhysdBodyId physd_world_rig_body(const PhysdWorld *world, uint32_t position);
+
 typedef struct PhysdBoneState {
     PhysdPoint position; // in the world, with secondary motion
     PhysdQuat rotation;
-    PhysdVec3 scale; // along its own axes; other than 1 only while it is squished
+    PhysdVec3 scale;  // along its own axes; other than 1 only while it is squished
     PhysdFrame local; // the same, from its parent
     PhysdFrame held;  // as physd_rig_set_pose left it
+    bool in_ragdoll;
 } PhysdBoneState;
 
 PhysdBoneState physd_rig_bone_state(const PhysdWorld *world, PhysdBodyId id, uint32_t bone);

@@ -1,0 +1,10 @@
+// The topic `rigs` of a stream: the poses that have changed.
+#ifndef PROTOCOL_STREAM_RIGS_H
+#define PROTOCOL_STREAM_RIGS_H
+
+#include "protocol/json/writer.h"
+
+// `told` is what the client was last sent, which this replaces. Empty, it has every rig sent.
+void rigs_write_changed(JsonWriter *json, const PhysdWorld *physics, const char *match, Buffer *told);
+
+#endif
