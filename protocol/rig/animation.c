@@ -136,7 +136,7 @@ static const Type impulse_type = {
     .label = "object", .size = sizeof(ImpulseSpec), .read = read_impulse, .fields = impulse_fields};
 
 static const Field clip_fields[] = {
-    {"tracks", &(const Type){OBJECT_SCHEMA, .read = read_tracks},
+    {"tracks", &(const Type){OBJECT_SCHEMA, .size = sizeof(List), .read = read_tracks},
      "By bone: keys {time, position, rotation} with rising times, local to the parent", AT(ClipSpec, tracks)},
     {"duration", &type_float, "Default: until the last key or impulse", "s", AT(ClipSpec, duration),
      .flags = FIELD_OPTIONAL | FIELD_ABOVE_MIN, .max = PHYSD_MAX_RIG_SECONDS},

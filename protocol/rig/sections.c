@@ -64,7 +64,7 @@ static void write_limit(JsonWriter *json, const char *key, const Field *field, c
     json_end_object(json);
 }
 
-static const Type limit_type = {OBJECT_SCHEMA, .read = read_limit, .write = write_limit};
+static const Type limit_type = {OBJECT_SCHEMA, .size = 2 * sizeof(PhysdVec3), .read = read_limit, .write = write_limit};
 
 static const Field spring_fields[] = {
     RIG_PRESET_FIELD(physd_spring_bone_presets),

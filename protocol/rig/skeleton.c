@@ -50,9 +50,18 @@ typedef struct BoneSpec {
     List geometry;
 } BoneSpec;
 
+// A root's may be given as null.
+static bool read_parent(Reader *reader, const Field *field, cJSON *json, void *value) {
+    (void)field;
+    return cJSON_IsNull(json) || schema_read(reader, &type_name, json, value);
+}
+
+static const Type parent_type = {
+    .label = "string", .schema = "\"type\":[\"string\",\"null\"]", .size = sizeof(char *), .read = read_parent};
+
 static const Field bone_fields[] = {
     {"name", &type_name, "Unique in its skeleton", AT(BoneSpec, bone.name), .flags = FIELD_REQUIRED},
-    {"parent", &type_name, "Left out, it hangs from the body", AT(BoneSpec, bone.parent)},
+    {"parent", &parent_type, "Left out, it hangs from the body", AT(BoneSpec, bone.parent)},
     {"position", &type_vec3, "Of its pivot, local to the parent", "m", AT(BoneSpec, bone.rest.position),
      WITHIN_RIG},
     {"rotation", &type_quat, "Local to the parent", AT(BoneSpec, bone.rest.rotation)},
@@ -81,12 +90,8 @@ const Type bone_type = {
         "}]}}]}}",
 };
 
-// A root's parent may be given as null.
 static bool read_bone(Reader *reader, const Field *field, cJSON *json, void *value) {
     (void)field;
-    if (cJSON_IsObject(json) && cJSON_IsNull(cJSON_GetObjectItem(json, "parent"))) {
-        cJSON_DeleteItemFromObject(json, "parent");
-    }
     BoneSpec spec;
     if (!schema_read(reader, &bone_type, json, &spec)) {
         return false;
@@ -109,6 +114,9 @@ void skeleton_write(JsonWriter *json, const PhysdRigDef *def) {
         json_begin_object(json, NULL);
         record_write(json, bone_fields, &(BoneSpec){.bone = *bone},
                      &(BoneSpec){.bone.rest.rotation = NO_ROTATION});
+        if (bone->parent) {
+            json_string(json, "parent", bone->parent);
+        }
         if (bone->geometry_count > 0) {
             json_begin_array(json, "geometry");
             for (uint32_t i = 0; i < bone->geometry_count; i++) {
