@@ -178,7 +178,7 @@ void bond_derive(PhysdWorld *world, uint32_t joint) {
     derive_end(world, joint, 1);
     bool plain = derive_scales(world, bond, &joint_kinds[def->type]);
     uint16_t pattern = joint_pattern(def);
-    bool clustered = bond->clustered[0] || bond->clustered[1];
+    bool clustered = bond_is_clustered(bond);
     bond->rigidity = clustered ? CLUSTER_RIGIDITY : 1.0f;
     bond->pattern = plain && !clustered && pattern == PHYSD_JOINT_BALL ? PATTERN_PLAIN_BALL : pattern;
     bond->breakable = def->break_force != PHYSD_UNSET || def->break_torque != PHYSD_UNSET;

@@ -14,6 +14,9 @@ static inline JointEdges *joint_edges(const PhysdWorld *world, uint32_t joint) {
 static inline Bond *joint_bond(const PhysdWorld *world, uint32_t joint) {
     return &world->state.bonds.items[joint];
 }
+static inline bool bond_is_clustered(const Bond *bond) {
+    return bond->clustered[0] || bond->clustered[1];
+}
 static inline uint32_t joint_edge_next(const PhysdWorld *world, uint32_t edge) {
     return joint_edges(world, edge >> 1)->next[edge & 1u];
 }

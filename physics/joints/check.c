@@ -111,6 +111,10 @@ static bool check_frames(const PhysdJointDef *def, PhysdError *error) {
 }
 
 static bool check_sizes(const PhysdJointDef *def, PhysdError *error) {
+    if (def->type == PHYSD_JOINT_MIMIC && def->regions[0].count + def->regions[1].count > 0) {
+        return error_set(error, PHYSD_INVALID, def->regions[0].count > 0 ? "region" : "remote_region",
+                         "is not for a mimic joint");
+    }
     if (def->type == PHYSD_JOINT_MIMIC &&
         !error_check_range(error, "offset", def->offset, -PHYSD_MAX_SIZE, PHYSD_MAX_SIZE)) {
         return false;

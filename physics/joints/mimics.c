@@ -14,7 +14,8 @@ static uint32_t carrier_of(const PhysdWorld *world, uint32_t body) {
         uint32_t joint = edge >> 1;
         PhysdJointType type = joint_def(world, joint)->type;
         if ((edge & 1u) == 0 && (type == PHYSD_JOINT_HINGE || type == PHYSD_JOINT_PRISMATIC) &&
-            joint_bond(world, joint)->active && joint < first) {
+            joint_bond(world, joint)->active && !bond_is_clustered(joint_bond(world, joint)) &&
+            joint < first) {
             first = joint;
         }
     }

@@ -277,3 +277,11 @@ void clusters_answer(PhysdWorld *world, float moved_seconds) {
         body->angular_velocity = cluster->spin = motion.angular;
     }
 }
+
+void clusters_press(PhysdWorld *world, const Substeps *substeps) {
+    if (world->scratch.soft.clusters.count > 0) {
+        clusters_publish(world);
+        ISA_CHOOSE(joints_pass, world->runtime.isa)(world, substeps, JOINTS_PRESS);
+        clusters_answer(world, 0.0f);
+    }
+}

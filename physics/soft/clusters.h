@@ -51,6 +51,7 @@ bool surround_next(Surround *surround, uint32_t *particle);
 // is absorbed before the elements are solved, and answered after; and the joints then see the result.
 void clusters_load(PhysdWorld *world);
 void clusters_absorb(PhysdWorld *world);
+void clusters_press(PhysdWorld *world, const Substeps *substeps);
 void clusters_publish(PhysdWorld *world);
 void clusters_answer(PhysdWorld *world, float moved_seconds);
 

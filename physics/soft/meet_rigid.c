@@ -2,7 +2,7 @@
 #include "physics/contact/pieces.h"
 #include "physics/geometry/surface.h"
 #include "physics/soft/face.h"
-#include "physics/soft/skin.h"
+#include "physics/soft/surface.h"
 #include "physics/soft/tick.h"
 
 // A piece is flat under a face if it strays from one plane by less than this share of the spacing.
@@ -23,8 +23,9 @@ typedef struct Meeting {
     Quat axes;    // of the piece, in the world
     Point origin; // of the soft body
     float radius, reach;
-    Shape ball; // a point's skin
-    SoftProbe *probes;
+    Shape ball;        // a point's skin
+    SoftProbe *probes; // by point
+    Vec3 center;       // of the soft body's mass
 } Meeting;
 
 static SoftContact *add_contact(const Meeting *meeting, Vec3 on_skin, Vec3 normal, float separation) {
@@ -119,15 +120,118 @@ static void meet_convex(const Meeting *meeting) {
     }
 }
 
+// A piece whose middle is inside a closed body may meet no face at all. It is led out through the nearest.
+static void meet_enclosed(const Meeting *meeting, Vec3 middle) {
+    const Soft *soft = meeting->skin.soft;
+    if (!bounds_contain(world_body_motion(meeting->world, soft->body)->extent, (Bounds){middle, middle}) ||
+        !soft_encloses(soft, point_from(middle))) {
+        return;
+    }
+    Closest exit = soft_closest(soft, middle, INFINITY);
+    const uint32_t *at = meeting->skin.faces[exit.face].corners;
+    const Vec3 *points = meeting->skin.points;
+    float depth = exit.distance + meeting->radius + meeting->piece->shape.inner_radius;
+    SoftContact *contact =
+        add_contact(meeting, shares_mix(exit.shares, points[at[0]], points[at[1]], points[at[2]]),
+                    vec3_negate(skin_face_normal(&meeting->skin, exit.face)), -depth);
+    skin_weigh_face(&meeting->skin, exit.face, exit.shares, 1.0f, contact);
+}
+
+// Keeps the nearest contact as the point's probe.
 static void probe_surface(const Meeting *meeting, uint32_t point) {
     Manifold manifolds[MAX_MANIFOLDS];
     Pose pose = {point_from(meeting->skin.points[point]), QUAT_IDENTITY};
     uint32_t count = collide_surface(&meeting->piece->shape, &meeting->ball, &pose, meeting->reach,
                                      meeting->world->runtime.isa, manifolds);
+    SoftProbe *nearest = &meeting->probes[point];
+    *nearest = (SoftProbe){.separation = meeting->reach};
     for (uint32_t i = 0; i < count; i++) {
-        add_point_contact(meeting, point, (SoftProbe){manifolds[i].normal, manifolds[i].separations[0]});
+        SoftProbe probe = {manifolds[i].normal, manifolds[i].separations[0]};
+        add_point_contact(meeting, point, probe);
+        *nearest = probe.separation < nearest->separation ? probe : *nearest;
     }
-    meeting->probes[point].separation = 0.0f;
+}
+
+// Returns the box around the points that it had to probe.
+static Bounds probe_points(const Meeting *meeting) {
+    Bounds bounds = BOUNDS_EMPTY;
+    for (uint32_t corner = 0; corner < 3 * meeting->skin.face_count; corner++) {
+        uint32_t point = meeting->skin.faces[corner / 3].corners[corner % 3];
+        if (meeting->probes[point].separation == INFINITY) {
+            probe_surface(meeting, point);
+            bounds = bounds_include(bounds, meeting->skin.points[point]);
+        }
+    }
+    return bounds;
+}
+
+// Lists, in order, the triangles that may be in a box.
+static const IndexArray *triangles_near(const Meeting *meeting, Bounds bounds) {
+    IndexList triangles = index_list_start(meeting->world, &meeting->world->scratch.soft.items);
+    surface_overlap(meeting->piece->shape.surface, meeting->world->runtime.isa, bounds, index_list_add,
+                    &triangles);
+    array_sort(*triangles.indices, compare_indices);
+    return triangles.indices;
+}
+
+// Whether an edge runs from a point that touches a mesh to one behind the plane of that contact.
+static bool edge_dives(const Meeting *meeting, uint32_t point, uint32_t other) {
+    SoftProbe probe = meeting->probes[point];
+    Vec3 run = vec3_sub(meeting->skin.points[other], meeting->skin.points[point]);
+    return probe.separation < meeting->reach &&
+           probe.separation + meeting->radius + vec3_dot(probe.normal, run) < 0.0f;
+}
+
+// If an edge passes through a mesh, the end that is on the other side from the body's centre has strayed. It
+// is listed with the triangle.
+static void note_crossing(const Meeting *meeting, uint32_t point, uint32_t other) {
+    Vec3 from = meeting->skin.points[point], to = meeting->skin.points[other];
+    const IndexArray *near = triangles_near(meeting, bounds_include((Bounds){from, from}, to));
+    for (uint32_t i = 0; i < near->count; i++) {
+        Triangle triangle = surface_triangle(meeting->piece->shape.surface, near->items[i]);
+        if (segment_crosses(from, to, triangle.vertices)) {
+            bool center_in_front =
+                vec3_dot(vec3_sub(meeting->center, triangle.vertices[0]), triangle.normal) >= 0.0f;
+            bool from_in_front = vec3_dot(vec3_sub(from, triangle.vertices[0]), triangle.normal) >= 0.0f;
+            uint64_t stray = from_in_front == center_in_front ? other : point;
+            *array_push(meeting->world, meeting->world->scratch.soft.keys) = stray << 32 | near->items[i];
+            return;
+        }
+    }
+}
+
+// A mesh is solid from both sides, so it would keep a point that had passed through it. Such points are led
+// back instead, and the contacts since `first` are made again without them.
+static void untangle(const Meeting *meeting, uint32_t first) {
+    SoftScratch *scratch = &meeting->world->scratch.soft;
+    scratch->keys.count = 0;
+    for (uint32_t corner = 0; corner < 3 * meeting->skin.face_count; corner++) {
+        const uint32_t *at = meeting->skin.faces[corner / 3].corners;
+        uint32_t from = at[corner % 3], to = at[(corner + 1) % 3];
+        if (meeting->skin.soft->facts.tangled > 0 || edge_dives(meeting, from, to)) {
+            note_crossing(meeting, from, to);
+        }
+    }
+    if (scratch->keys.count == 0) {
+        return;
+    }
+    scratch->contacts.count = first;
+    probes_clear(meeting->probes, meeting->skin.point_count);
+    for (uint32_t i = 0; i < scratch->keys.count; i++) {
+        uint32_t point = (uint32_t)(scratch->keys.items[i] >> 32);
+        if (meeting->probes[point].separation == INFINITY) {
+            Triangle triangle =
+                surface_triangle(meeting->piece->shape.surface, (uint32_t)scratch->keys.items[i]);
+            float height =
+                vec3_dot(vec3_sub(meeting->skin.points[point], triangle.vertices[0]), triangle.normal);
+            meeting->probes[point] =
+                (SoftProbe){height < 0.0f ? triangle.normal : vec3_negate(triangle.normal),
+                            -fabsf(height) - meeting->radius};
+            add_point_contact(meeting, point, meeting->probes[point]);
+            scratch->contacts.items[scratch->contacts.count - 1].untangles = true;
+        }
+    }
+    probe_points(meeting);
 }
 
 // A ridge is met as a capsule with no radius.
@@ -153,22 +257,14 @@ static void meet_ridge(const Meeting *meeting, Vec3 from, Vec3 to) {
 static void meet_surface(const Meeting *meeting) {
     PhysdWorld *world = meeting->world;
     const Surface *surface = meeting->piece->shape.surface;
-    Bounds bounds = BOUNDS_EMPTY;
-    for (uint32_t face = 0; face < meeting->skin.face_count; face++) {
-        for (int i = 0; i < 3; i++) {
-            uint32_t point = meeting->skin.faces[face].corners[i];
-            if (meeting->probes[point].separation == INFINITY) {
-                probe_surface(meeting, point);
-                bounds = bounds_include(bounds, meeting->skin.points[point]);
-            }
-        }
+    uint32_t first = world->scratch.soft.contacts.count;
+    Bounds bounds = probe_points(meeting);
+    if (world->state.settings.soft.tangle_detection && surface_is_two_sided(surface)) {
+        untangle(meeting, first);
     }
-    IndexList triangles = index_list_start(world, &world->scratch.soft.items);
-    surface_overlap(surface, world->runtime.isa, bounds_grow(bounds, meeting->reach + meeting->radius),
-                    index_list_add, &triangles);
-    array_sort(*triangles.indices, compare_indices);
-    for (uint32_t i = 0; i < triangles.indices->count; i++) {
-        Triangle triangle = surface_triangle(surface, triangles.indices->items[i]);
+    const IndexArray *near = triangles_near(meeting, bounds_grow(bounds, meeting->reach + meeting->radius));
+    for (uint32_t i = 0; i < near->count; i++) {
+        Triangle triangle = surface_triangle(surface, near->items[i]);
         for (int edge = 0; edge < 3; edge++) {
             Vec3 from = triangle.vertices[edge], to = triangle.vertices[(edge + 1) % 3];
             bool open = triangle.edge_sine[edge] == 0.0f && triangle.edge_cosine[edge] < 0.0f;
@@ -181,6 +277,16 @@ static void meet_surface(const Meeting *meeting) {
             }
         }
     }
+}
+
+// What is tied into a body, such as a bone, may stay inside it.
+static bool soft_is_attached_to(const Soft *soft, uint32_t body) {
+    for (uint32_t i = 0; i < soft->holds.count; i++) {
+        if (!hold_is_pin(&soft->holds.items[i]) && soft->holds.items[i].def.body.index == body) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void contacts_with_piece(PhysdWorld *world, uint32_t body, uint32_t other, uint32_t piece, float reach) {
@@ -206,11 +312,17 @@ void contacts_with_piece(PhysdWorld *world, uint32_t body, uint32_t other, uint3
     for (uint32_t i = 0; i < meeting.skin.point_count; i++) {
         meeting.skin.points[i] =
             vec3_from(point_offset(meeting.origin, mat3_apply_transposed(axes, meeting.skin.points[i])));
-        meeting.probes[i].separation = INFINITY; // not yet measured
     }
+    probes_clear(meeting.probes, meeting.skin.point_count);
+    meeting.center = vec3_from(pose_unapply(pose, world_body_center(world, body)));
     if (meeting.piece->shape.kind == SHAPE_SURFACE) {
         meet_surface(&meeting);
     } else {
         meet_convex(&meeting);
+        bool expels = world->state.settings.soft.overlap_constraints && !soft_is_attached_to(soft, other);
+        if (soft->facts.closed && (expels || !piece_is_solid(meeting.piece))) {
+            meet_enclosed(&meeting,
+                          vec3_from(point_sub(pose.position, world_body_pose(world, body)->position)));
+        }
     }
 }

@@ -93,12 +93,21 @@ void soft_pair_collide(PhysdWorld *world, uint32_t index) {
         index;
 }
 
-void soft_meet_itself(PhysdWorld *world, uint32_t body) {
+static void meet_itself(PhysdWorld *world, uint32_t body) {
     uint32_t first = world->scratch.soft.contacts.count;
     float reach = 2.0f * world_body_motion(world, body)->margin;
     contacts_with_soft(world, body, body,
                        float_min(reach, SELF_REACH * world_soft(world, body)->facts.spacing));
     meeting_add(world, body, body, NONE, first);
+}
+
+void softs_meet_themselves(PhysdWorld *world) {
+    for (uint32_t i = 0; i < world->state.softs.count; i++) {
+        const Soft *soft = &world->state.softs.items[i];
+        if (soft->def.self_contact && world_body_motion(world, soft->body)->awake != NONE) {
+            meet_itself(world, soft->body);
+        }
+    }
 }
 
 // Whether the skin meets the piece, or lies wholly within it.
@@ -204,14 +213,18 @@ void meetings_report(PhysdWorld *world) {
     const SoftScratch *scratch = &world->scratch.soft;
     for (uint32_t i = 0; i < scratch->runs.count; i++) {
         Soft *soft = run_soft(world, &scratch->runs.items[i]);
-        soft->touches.count = soft->facts.contacts = 0;
+        soft->touches.count = soft->facts.contacts = soft->facts.tangled = 0;
     }
     world->cost.soft_bodies = scratch->runs.count;
     for (uint32_t i = 0; i < scratch->meetings.count; i++) {
         const SoftMeeting *meeting = &scratch->meetings.items[i];
         bool sound = body_run(world, meeting->body)->sound &&
                      (world_soft(world, meeting->other) == NULL || body_run(world, meeting->other)->sound);
-        world_soft(world, meeting->body)->facts.contacts += meeting->contacts.count;
+        SoftFacts *facts = &world_soft(world, meeting->body)->facts;
+        facts->contacts += meeting->contacts.count;
+        EACH_CONTACT(world, meeting, contact) {
+            facts->tangled += contact->untangles;
+        }
         if (meeting->pair != NONE && sound) {
             summarize(world, meeting);
         }

@@ -182,6 +182,7 @@ PhysdSoftState physd_soft_state(const PhysdWorld *world, PhysdBodyId id) {
                             .pinned_particles = count_held(soft, true),
                             .attached_particles = count_held(soft, false),
                             .hold_count = soft->holds.count,
+                            .tangled_points = soft->facts.tangled,
                             .joint_regions = soft->clusters.count,
                             .inverted_cells = count_inverted(soft),
                             .particle_radius = soft->facts.radius,

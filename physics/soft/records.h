@@ -102,6 +102,7 @@ typedef struct SoftFacts {
     uint32_t extra_substeps;
     float extra_hold;            // how much longer it keeps them without need, s
     uint32_t contacts, substeps; // of the last tick that moved it
+    uint32_t tangled;            // likewise: its points that were being led back through a surface
     float peak_strain;           // likewise
     uint32_t piece;              // 1 if it was torn off another body
     uint32_t pieces_named;       // the number in the name of the last piece torn off it

@@ -28,10 +28,25 @@ static inline Skin skin_of(PhysdWorld *world, const Soft *soft, bool carried, in
     return skin;
 }
 
+// Marks them as not yet measured.
+static inline void probes_clear(SoftProbe *probes, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        probes[i].separation = INFINITY;
+    }
+}
+
 static inline Bounds skin_face_bounds(const Skin *skin, uint32_t face) {
     const uint32_t *at = skin->faces[face].corners;
     Vec3 first = skin->points[at[0]];
     return bounds_include(bounds_include((Bounds){first, first}, skin->points[at[1]]), skin->points[at[2]]);
+}
+
+static inline Vec3 skin_face_normal(const Skin *skin, uint32_t face) {
+    const uint32_t *at = skin->faces[face].corners;
+    Vec3 first = skin->points[at[0]];
+    return vec3_normalize_or(
+        vec3_cross(vec3_sub(skin->points[at[1]], first), vec3_sub(skin->points[at[2]], first)),
+        vec3(0.0f, 1.0f, 0.0f));
 }
 
 static inline void contact_weigh(SoftContact *contact, uint32_t particle, float weight) {
@@ -73,6 +88,18 @@ static inline void contact_mix(SoftContact *contact, const Piece *a, const Piece
 
 static inline Vec3 shares_mix(Vec3 shares, Vec3 a, Vec3 b, Vec3 c) {
     return vec3_add_scaled(vec3_add_scaled(vec3_scale(a, shares.x), b, shares.y), c, shares.z);
+}
+
+// Whether a segment passes through a triangle.
+static inline bool segment_crosses(Vec3 from, Vec3 to, const Vec3 corners[3]) {
+    Vec3 normal = vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
+    float height = vec3_dot(vec3_sub(from, corners[0]), normal);
+    bool crosses = height * vec3_dot(vec3_sub(to, corners[0]), normal) < 0.0f;
+    for (int i = 0; i < 3 && crosses; i++) {
+        Vec3 fan = vec3_cross(vec3_sub(corners[i], from), vec3_sub(corners[(i + 1) % 3], from));
+        crosses = vec3_dot(fan, vec3_sub(to, from)) * height <= 0.0f;
+    }
+    return crosses;
 }
 
 // The corners' shares in the point of a triangle that is nearest `point`.

@@ -18,6 +18,9 @@ void wind_calm(PhysdWorld *world);
 // them.
 void soft_pair_collide(PhysdWorld *world, uint32_t index);
 
+// Once the pairs have woken what they touch: finds the contacts of bodies with themselves.
+void softs_meet_themselves(PhysdWorld *world);
+
 // Resolve: lists the awake soft bodies and their links, then tells their islands how many substeps they need.
 void softs_link(PhysdWorld *world);
 void softs_mark_islands(PhysdWorld *world);

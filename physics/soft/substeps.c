@@ -222,6 +222,7 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
         strained |= resweep_strain > 0.0f && run->peak_strain > resweep_strain;
     }
     constrain(world, seconds, elapsed, true);
+    clusters_press(world, substeps);
     constrain_stiff(world, seconds, elapsed);
     bool pressed = false;
     EACH_RUN(world, run) {

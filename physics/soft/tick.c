@@ -102,9 +102,6 @@ void softs_link(PhysdWorld *world) {
             continue;
         }
         *array_push(world, scratch->runs) = (SoftRun){.body = soft->body, .soft = i};
-        if (soft->def.self_contact) {
-            soft_meet_itself(world, soft->body);
-        }
         link_bodies(world, soft->body, NONE); // it needs the solver even when it touches nothing
         for (uint32_t hold = 0; hold < soft->holds.count; hold++) {
             if (hold_is_attached(world, &soft->holds.items[hold])) {

@@ -47,9 +47,6 @@ static inline bool index_list_add(void *context, uint32_t item) {
 void contacts_with_piece(PhysdWorld *world, uint32_t body, uint32_t other, uint32_t piece, float reach);
 void contacts_with_soft(PhysdWorld *world, uint32_t body, uint32_t other, float reach);
 
-// Lists a soft body's contacts with itself.
-void soft_meet_itself(PhysdWorld *world, uint32_t body);
-
 // Sums a pair's meetings up in its one Contact, and lists the particles that touch.
 void meetings_report(PhysdWorld *world);
 

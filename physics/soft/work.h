@@ -57,6 +57,7 @@ typedef struct SoftContact {
     uint32_t particles[SOFT_CONTACT_PARTICLES];
     float weights[SOFT_CONTACT_PARTICLES]; // negative for the other's
     uint32_t piece;
+    bool untangles; // it leads a point back through a surface
     float friction_static, friction_kinetic, restitution;
 
     RigidEnd rigid;
@@ -160,7 +161,6 @@ typedef struct SoftScratch {
     ARRAY(Point) cluster_field;
     ARRAY(Link) links;
     ARRAY(SoftEntry) skin_edges[2];
-    ARRAY(Vec3) travels[2]; // of a skin's points, over the tick
     ARRAY(Vec3) points[2];
     ARRAY(Vec3) forces; // by particle, through the tick
     ARRAY(SoftProbe) probes;
@@ -187,8 +187,6 @@ typedef struct SoftScratch {
     X(soft.cluster_field)      \
     X(soft.skin_edges[0])      \
     X(soft.skin_edges[1])      \
-    X(soft.travels[0])         \
-    X(soft.travels[1])         \
     X(soft.links)              \
     X(soft.points[0])          \
     X(soft.points[1])          \

@@ -49,6 +49,7 @@ static bool detect(PhysdWorld *world, uint64_t *time, PhysdError *error) {
     pairs_collide(world);
     contacts_mend_seams(world);
     liquids_lift_woken(world);
+    softs_meet_themselves(world);
     charge(world, time, PHYSD_STAGE_NARROW_PHASE);
     return true;
 }

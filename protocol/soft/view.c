@@ -44,6 +44,8 @@ static const Field soft_view_fields[] = {
     {"plastic", &type_float, "The deepest dent that stayed", "m", SOFT(plastic)},
     {"plastic_mean", &type_float, "And the mean", "m", SOFT(plastic_mean)},
     {"inverted_cells", &type_u32, "That are inside out", SOFT(inverted_cells)},
+    {"tangled_points", &type_u32, "That have passed through a sheet or a mesh, and are being led back",
+     SOFT(tangled_points)},
     {"max_strain", &type_float, "The most that an edge is stretched or squeezed", SOFT(max_strain)},
     {"max_load", &type_float, "Of any edge, as a share of what tears it; 0 if nothing does", SOFT(max_load)},
     {"loaded_edges", &type_u32, "Past half of that", SOFT(loaded_edges)},

@@ -116,9 +116,10 @@ typedef struct PhysdSoftState {
     uint32_t pinned_particles, attached_particles, hold_count;
     uint32_t joint_regions; // ends of joints that hold part of it
     uint32_t inverted_cells;
-    uint32_t loaded_edges; // past half of what tears them
-    float max_load;        // of any edge, as a share of what tears it
-    float max_strain;      // the most that an edge is stretched or squeezed, as a share of its length
+    uint32_t tangled_points; // that the last tick was leading back through a sheet or a mesh
+    uint32_t loaded_edges;   // past half of what tears them
+    float max_load;          // of any edge, as a share of what tears it
+    float max_strain;        // the most that an edge is stretched or squeezed, as a share of its length
     float particle_radius;
     float volume, rest_volume, volume_ratio; // 0, 0 and 1 for an open surface
     float plastic, plastic_mean;             // m: the deepest dent that stayed, and the mean
