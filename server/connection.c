@@ -181,9 +181,23 @@ static void pool_work(uv_work_t *work) {
     rpc_client_work(connection->client);
 }
 
+static void pool_work_done(uv_work_t *work, int status);
+
+// Calls never take every thread, so that the journal is written even while they wait for slow files.
+static void pool_feed(Server *server) {
+    while (server->pool_first && server->pool_calls < SERVER_POOL_CALLS) {
+        Connection *connection = server->pool_first;
+        server->pool_first = connection->next_for_pool;
+        server->pool_calls++;
+        uv_queue_work(&server->loop, &connection->work, pool_work, pool_work_done);
+    }
+}
+
 static void pool_work_done(uv_work_t *work, int status) {
     Connection *connection = work->data;
     (void)status;
+    connection->server->pool_calls--;
+    pool_feed(connection->server);
     connection->working = false;
     connection_wake(connection);
 }
@@ -192,7 +206,10 @@ static void connection_stall(Connection *connection, RpcStatus status) {
     Server *server = connection->server;
     if (status == RPC_WORK) {
         connection->working = true;
-        uv_queue_work(&server->loop, &connection->work, pool_work, pool_work_done);
+        connection->next_for_pool = NULL;
+        *(server->pool_first ? &server->pool_last->next_for_pool : &server->pool_first) = connection;
+        server->pool_last = connection;
+        pool_feed(server);
     } else {
         server_schedule(server, connection, status == RPC_WAITING ? &server->waiting : &server->busy);
     }

@@ -69,6 +69,7 @@ struct Connection {
     bool turned_away; // it came when there was no place for it
     bool running, working;
     uv_work_t work;
+    struct Connection *next_for_pool;
 
     // Clock readings.
     uint64_t active_at;     // a message came, or output went

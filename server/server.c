@@ -173,6 +173,7 @@ bool server_init(Server *server, const ServerConfig *config, Fault *fault) {
         // A second signal finds no handler, and ends the process at once.
         uv_signal_start_oneshot(&server->signals[i], server_signalled, i == 0 ? SIGTERM : SIGINT);
     }
+    setenv("UV_THREADPOOL_SIZE", SERVER_POOL_THREADS, false);
     // libuv starts its threads at the first use and aborts if it cannot, so that must not come under
     // pressure.
     uv_queue_work(&server->loop, &server->pool_start, do_no_work, NULL);

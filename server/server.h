@@ -6,6 +6,10 @@
 
 #include <uv.h>
 
+// The threads of libuv's pool, as its environment variable takes them, and how many of them calls may use.
+#define SERVER_POOL_THREADS "8"
+enum { SERVER_POOL_CALLS = 6 };
+
 typedef struct ServerConfig {
     RpcConfig rpc;
     size_t message_bytes;
@@ -51,6 +55,8 @@ typedef struct Server {
     uv_timer_t rounds; // for time limits
     uv_signal_t signals[2];
     uv_work_t pool_start;
+    uint32_t pool_calls;                // connections whose work has been given to the pool
+    Connection *pool_first, *pool_last; // and those whose work must wait for that
 
     bool stopping;
     int exit_status;
