@@ -156,12 +156,22 @@ static size_t measure_object(const char *text, size_t size) {
     return size;
 }
 
-static bool blame_line(Fault *fault, size_t line) {
+// A syntax error is found again with blanks in place of what comes before the call, so that its
+// line and column are the file's.
+static bool blame_call(Fault *fault, const char *text, size_t start, size_t size, size_t line) {
     FaultMessage cause = fault_message(fault);
-    return fault_set(fault, fault->kind, NULL,
-                     fault->kind == FAULT_SYNTAX ? "the call that starts on line %zu is not JSON: at its %s"
-                                                 : "line %zu: %s",
-                     line, cause.text);
+    if (fault->kind != FAULT_SYNTAX) {
+        return fault_set(fault, fault->kind, NULL, "line %zu: %s", line, cause.text);
+    }
+    Buffer padded = {0};
+    for (size_t at = json_mark_size(text, start); at < start; at++) {
+        bool continues = (text[at] & 0xC0) == 0x80; // a character of several bytes is one column
+        buffer_append(&padded, text[at] == '\n' ? "\n" : " ", !continues);
+    }
+    buffer_append(&padded, text + start, size);
+    cJSON_Delete(json_parse(padded.data, padded.size, fault));
+    buffer_free(&padded);
+    return false;
 }
 
 bool script_read_inputs(Script *script, const Reader *reader, const Buffer *text, uint64_t first_tick,
@@ -175,7 +185,7 @@ bool script_read_inputs(Script *script, const Reader *reader, const Buffer *text
         in_array ^= bracket;
         size = between ? 1 : measure_object(rest, text->size - at);
         if (!between && !read_call(&inputs, rest, size)) {
-            return blame_line(reader->fault, inputs.line);
+            return blame_call(reader->fault, text->data, at, size, inputs.line);
         }
         for (size_t i = 0; i < size; i++) {
             inputs.line += rest[i] == '\n';

@@ -49,7 +49,7 @@ Test(recording, inputs_give_the_hash_of_a_live_run_however_they_were_saved) {
 Test(recording, a_bad_input_names_its_line_and_leaves_the_old_recording) {
     write_file("run.rec", "old");
     assert_contains(record_with(2, "\n{'at':41," PUSH "}")->errors, "line 2: comes after tick 41");
-    assert_contains(record_with(2, "{" PUSH "}\n{" PUSH ",}")->errors, "starts on line 2 is not JSON");
+    assert_contains(record_with(2, "{" PUSH "}\n{" PUSH ",}")->errors, "line 2, column ");
     assert_contains(record_with(2, "{'tool':'body_psuh'}")->errors, "did you mean");
     assert_contains(record_with(2, "{'tool':'sim_control','arguments':{'mode':'play'}}")->errors,
                     "cannot be an input");
