@@ -171,6 +171,10 @@ void joints_mark_islands(PhysdWorld *world) {
             island->heaviest_jointed = float_max(island->heaviest_jointed, mass);
         }
         island->jointed = true;
+        if (link->pattern == PHYSD_JOINT_MIMIC) {
+            float load = mimic_foreseen_load(&joint_bond(world, link->index)->load);
+            island->foreseen_load = float_max(island->foreseen_load, load);
+        }
         for (uint32_t axis = 0; axis < PHYSD_MAX_JOINT_AXES && link->pattern != PATTERN_PLAIN_BALL; axis++) {
             if (pattern_features(link->pattern, axis) & FEATURE_MOTOR) {
                 island->restless |= is_driving(world, link->index, axis);

@@ -7,6 +7,11 @@
 // A larger error, in m or rad, is corrected at a steady pace.
 #define MIMIC_REACH 0.1f
 
+// Where one side yields many times as easily as the other, it is as soft as a joint under that mass ratio. So
+// each time counts as this load, in m/s^2, toward its island's substeps.
+#define IMBALANCE_LOAD 100.0f
+#define MAX_IMBALANCE 1e4f
+
 // The hinge or prismatic joint that carries a body: the first that has it as `a`. Or NONE.
 static uint32_t carrier_of(const PhysdWorld *world, uint32_t body) {
     uint32_t first = NONE;
@@ -83,6 +88,18 @@ void mimic_plan(PhysdWorld *world, const Link *link) {
     *array_push(world, world->scratch.mimics) = mimic;
 }
 
+// The speed that a unit impulse gives. Terms may share a body, such as the palm of two fingers.
+static float response_of(const MimicTerm *terms, int count) {
+    float response = 0.0f;
+    for (const MimicTerm *a = terms; a < terms + count; a++) {
+        for (const MimicTerm *b = terms; b < terms + count; b++) {
+            response +=
+                a->slot == b->slot ? vec3_dot(a->linear, b->push) + vec3_dot(a->angular, b->spin) : 0.0f;
+        }
+    }
+    return response;
+}
+
 // Turns the row with the carriers' parents, and finds its mass.
 static void mimic_follow(const Scratch *scratch, Mimic *mimic) {
     for (int i = 0; i < MIMIC_TERMS; i++) {
@@ -99,14 +116,7 @@ static void mimic_follow(const Scratch *scratch, Mimic *mimic) {
             term->spin = quat_rotate(turn, symmetric_apply(inverse, quat_unrotate(turn, term->angular)));
         }
     }
-    // Terms may share a body, such as the palm of two fingers.
-    float response = 0.0f;
-    for (const MimicTerm *a = mimic->terms; a < mimic->terms + MIMIC_TERMS; a++) {
-        for (const MimicTerm *b = mimic->terms; b < mimic->terms + MIMIC_TERMS; b++) {
-            response +=
-                a->slot == b->slot ? vec3_dot(a->linear, b->push) + vec3_dot(a->angular, b->spin) : 0.0f;
-        }
-    }
+    float response = response_of(mimic->terms, MIMIC_TERMS);
     mimic->mass = response > 1.0f / UNBOUNDED ? 1.0f / response : 0.0f;
 }
 
@@ -144,11 +154,19 @@ static void mimic_store(const Mimic *mimic, const Substeps *substeps, JointLoad 
     *load = (JointLoad){.hertz = substeps->per_second / JOINT_PERIOD};
     // A body that has left the accepted range must not bring that back when it is enabled again.
     if (fabsf(effort) < UNBOUNDED && fabsf(mean) < UNBOUNDED) {
+        float follows = response_of(&mimic->terms[0], 2), leads = response_of(&mimic->terms[2], 2);
+        bool both = follows > 0.0f && leads > 0.0f;
+        load->positions[0] =
+            both ? float_min(float_max(follows / leads, leads / follows), MAX_IMBALANCE) : 0.0f;
         load->efforts[0][EFFORT_MOTOR] = effort;
         load->force = vec3_scale(follower->first_linear, mean);
         load->torque =
             vec3_scale(follower->first_angular, vec3_is_zero(follower->first_linear) ? mean : 0.0f);
     }
+}
+
+float mimic_foreseen_load(const JointLoad *load) {
+    return IMBALANCE_LOAD * (float)(load->positions[0] - 1.0);
 }
 
 void mimics_pass(PhysdWorld *world, const Substeps *substeps, JointPass pass) {

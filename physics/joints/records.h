@@ -25,13 +25,14 @@ enum { EFFORT_MOTOR, EFFORT_SPRING, EFFORT_LOWER, EFFORT_UPPER, EFFORT_COUNT };
 
 // What a joint carries from one tick to the next. Forces are on body a, along world axes.
 typedef struct JointLoad {
-    double positions[PHYSD_MAX_JOINT_AXES]; // of the axes when last solved; for a gear, its slip
-    Vec3 force, torque;                     // means over the last tick
-    Vec3 locked_force, locked_torque;       // from the locked axes, in its last substep
-    float reopened;                         // 1 from an edit until the joint has closed, else 0
-    float hertz;                            // of its stiffness; zero until a tick has solved it
-    Vec3 drift;                             // the acceleration of the gap that was then to come
-    Vec3 swing_axis;                        // about which a ball's swing efforts act
+    double
+        positions[PHYSD_MAX_JOINT_AXES]; // of the axes when last solved; a gear's slip; a mimic's imbalance
+    Vec3 force, torque;                  // means over the last tick
+    Vec3 locked_force, locked_torque;    // from the locked axes, in its last substep
+    float reopened;                      // 1 from an edit until the joint has closed, else 0
+    float hertz;                         // of its stiffness; zero until a tick has solved it
+    Vec3 drift;                          // the acceleration of the gap that was then to come
+    Vec3 swing_axis;                     // about which a ball's swing efforts act
     float motor_forces[PHYSD_MAX_JOINT_AXES];
     float efforts[PHYSD_MAX_JOINT_AXES][EFFORT_COUNT];
 } JointLoad;

@@ -61,6 +61,8 @@ static const Field option_fields[] = {
      .max = PHYSD_MAX_FORCE},
     {"self_collide", &type_bool, "Links that share no joint collide with each other", OPTION(self_collide)},
     {"merge_fixed", &type_bool, "All links that are fixed together become one body", OPTION(merge_fixed)},
+    {"exact_inertia", &type_bool, "Never raises the inertia of a slight link between heavy ones",
+     OPTION(exact_inertia)},
     {"fit", &fit_type, "Of its meshes; exact decomposes those of moving links", OPTION(fit)},
     {"friction", &type_float, "Of links that state none; 0.5 when left out", OPTION(friction),
      .flags = FIELD_OPTIONAL, .max = MATERIAL_MAX_FRICTION},

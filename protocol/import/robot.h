@@ -9,7 +9,7 @@ typedef struct RobotOptions {
     const char *prefix;
     PhysdPoint position;
     PhysdQuat rotation;
-    bool free_base, motors, self_collide, merge_fixed;
+    bool free_base, motors, self_collide, merge_fixed, exact_inertia;
     double default_effort;
     float friction;
     PhysdFit fit;

@@ -12,7 +12,7 @@
 typedef struct ImportOptions {
     const char *input, *output;
     Files files;
-    bool free_base, no_motors, self_collide, merge_fixed, is_static;
+    bool free_base, no_motors, self_collide, merge_fixed, exact_inertia, is_static;
     const char *fit, *up_axis;
     double scale, default_effort;
     FlagList packages;
@@ -47,6 +47,7 @@ static void write_robot_options(const ImportOptions *options, JsonWriter *json) 
     json_bool(json, "motors", !options->no_motors);
     json_bool(json, "self_collide", options->self_collide);
     json_bool(json, "merge_fixed", options->merge_fixed);
+    json_bool(json, "exact_inertia", options->exact_inertia);
     json_double(json, "default_effort", options->default_effort);
     json_string(json, "fit", options->fit ? options->fit : "hull");
     json_begin_object(json, "packages");
@@ -137,6 +138,8 @@ static void declare(Flags *flags, ImportOptions *options) {
                             .on = &options->merge_fixed});
     flags_add(flags,
               (Flag){"package", "NAME=DIR", "URDF: where package://NAME is", .list = &options->packages});
+    flags_add(flags, (Flag){"exact-inertia", NULL, "URDF: never raise a slight link's inertia",
+                            .on = &options->exact_inertia});
     flags_add(flags,
               (Flag){"scale", "N", "Mesh: 0.001 for a file in millimetres", .number = &options->scale});
     flags_add(flags,

@@ -8,6 +8,8 @@ static const char *const caveat_texts[CAVEAT_COUNT] = {
     [CAVEAT_FILLER] = "moving links with no mass and no shape are given a tenth of a neighbour's mass",
     [CAVEAT_TENSOR] =
         "links whose inertia is missing, zero or not positive definite take it from their shape",
+    [CAVEAT_RAISED] =
+        "links with very little inertia between heavy ones get more, unless exact_inertia is set",
     [CAVEAT_VISUAL_ONLY] = "links with <visual> but no <collision> touch nothing",
     [CAVEAT_TINY_SHAPE] = "collision shapes under 0.1 mm are left out",
     [CAVEAT_NO_LIMITS] = "joints with no <limit>, or with lower above upper, are unlimited",

@@ -38,6 +38,12 @@ typedef struct Joint {
     double position; // at which it starts
 } Joint;
 
+// Sums over some links, about the root's origin.
+typedef struct Bulk {
+    double mass, first[3];
+    double second; // of m r^2, and half the trace of each tensor
+} Bulk;
+
 struct Link {
     const xmlNode *element;
     const char *name;
@@ -50,6 +56,7 @@ struct Link {
     // Links that are fixed together may make one body. The link nearest the root keeps their list.
     Frame place; // in the world
     bool anchored;
+    Bulk beyond; // of a top: all that its body carries
     Link *top, *next_member;
     Link *namesake;    // of a top: the link whose name and frame the body has
     double total_mass; // of a top
@@ -61,6 +68,7 @@ typedef enum Caveat {
     CAVEAT_NO_MASS,
     CAVEAT_FILLER,
     CAVEAT_TENSOR,
+    CAVEAT_RAISED,
     CAVEAT_VISUAL_ONLY,
     CAVEAT_TINY_SHAPE,
     CAVEAT_NO_LIMITS,
@@ -78,7 +86,8 @@ typedef struct Robot {
     Joint *joints;
     uint32_t link_count, joint_count;
     xmlHashTable *links_by_name, *joints_by_name;
-    Link **order;       // parents before their children
+    Link **order; // parents before their children
+    Bulk whole;
     uint32_t colliding; // bodies
     struct {
         uint32_t count;
@@ -100,6 +109,10 @@ bool robot_read(Robot *robot, const xmlNode *root);
 bool robot_assemble(Robot *robot);
 bool robot_write_bodies(Robot *robot, JsonWriter *json);
 void robot_write_joints(Robot *robot, JsonWriter *json);
+
+// Masses are surveyed once, and then written for each body, which is given by its top link.
+void robot_survey_masses(Robot *robot);
+void robot_write_mass(Robot *robot, const Link *top, JsonWriter *json);
 
 // Of one body, given by its top link.
 bool robot_write_colliders(Robot *robot, const Link *top, JsonWriter *json);

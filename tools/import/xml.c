@@ -25,9 +25,14 @@ static void keep_first_error(void *context, const xmlError *error) {
 
 // XML allows nothing before its declaration, but people leave blank lines there. They are moved to just after
 // it, which keeps the numbers of later lines.
-static void hoist_declaration(char *text) {
+static void mend_declaration(char *text) {
     size_t blank = strspn(text, SPACES);
     const char *end = strncmp(text + blank, "<?xml", 5) == 0 ? strstr(text, "?>") : NULL;
+    // Many published robots claim XML 0.0, which the parsers of simulators overlook.
+    char *version = end ? memmem(text, (size_t)(end - text), "\"0.0\"", 5) : NULL;
+    if (version) {
+        version[1] = '1';
+    }
     if (blank > 0 && end) {
         size_t lines = 0, size = (size_t)(end + 2 - text) - blank;
         for (size_t i = 0; i < blank; i++) {
@@ -48,7 +53,7 @@ const xmlNode *xml_read(Request *request) {
     bool found = given || files_read(&request->files, request->path, &text, fault);
     buffer_text(&text);
     if (found && (!text.failed || fault_no_memory(fault))) {
-        hoist_declaration(text.data + json_mark_size(text.data, text.size));
+        mend_declaration(text.data + json_mark_size(text.data, text.size));
         fault->reason[0] = '\0';
         xmlSetStructuredErrorFunc(fault, (xmlStructuredErrorFunc)keep_first_error);
         document = xmlReadMemory(text.data, text.size < INT_MAX ? (int)text.size : INT_MAX, NULL, NULL,
