@@ -187,10 +187,14 @@ static const Imports *find_or_run(Reader *reader, const char *path, Buffer *requ
 cJSON *importer_run(Reader *reader, const char *path, Buffer *request) {
     buffer_append_text(request, "}");
     buffer_text(request);
-    bool able =
-        (!request->failed || fault_no_memory(reader->fault)) &&
-        (reader->files || fault_set(reader->fault, FAULT_FORBIDDEN, NULL, "no file can be read here"));
-    const Imports *import = able ? find_or_run(reader, path, request) : NULL;
+    const Imports *import = NULL;
+    if (request->failed) {
+        fault_no_memory(reader->fault);
+    } else if (!reader->files) {
+        fault_set(reader->fault, FAULT_FORBIDDEN, NULL, "no file can be read here");
+    } else {
+        import = find_or_run(reader, path, request);
+    }
     buffer_free(request);
     if (!import) {
         return NULL;

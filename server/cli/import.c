@@ -106,7 +106,7 @@ static bool import(Host *host, const ImportOptions *options) {
     reader.files = &options->files;
     PhysdRuntime runtime = host_runtime(host, host->config.limits.world_bytes);
     Scene scene;
-    WorldImage image;
+    WorldImage image = {0};
     bool done = (read_scene(&reader, options, &scene) && scene_build(&scene, &runtime, &image, &fault)) ||
                 log_fault(&fault);
     if (done) {
