@@ -152,7 +152,7 @@ Test(character_walk, nothing_catches_on_seams_near_the_origin_or_far_from_it) {
         PhysdBodyId id = add_walker(world, origin.x - 8, origin.y + 1e-3, origin.z + 0.5, vec3(3, 0, 1));
         for (int tick = 0; tick < 300; tick++) {
             run_ticks(world, 1);
-            cr_assert(physd_character_state(world, id).grounded && fabs(velocity_of(world, id).x - 3) < 3e-3,
+            cr_assert(physd_character_state(world, id).grounded && fabsf(velocity_of(world, id).x - 3) < 3e-3,
                       "ground %d, tick %d: %g m/s", i, tick, velocity_of(world, id).x);
         }
         EXPECT_NEAR(distance_from(world, id, point_add(origin, (Point){7, HALF_HEIGHT, 0.7})), 0, 2e-3);
