@@ -52,6 +52,24 @@ Test(replica, early_late_and_chained_replicas_follow_every_kind_of_change) {
     daemon_stop(&leader);
 }
 
+Test(replica, replicas_follow_through_a_fracture_and_join_after_one) {
+    Daemon leader = daemon_start(ARGS("--scene", "smash"));
+    Peer peer = peer_connect(&leader);
+    Daemon early = daemon_start(ARGS("--follow", leader.address));
+    await_copy(&peer, &early);
+    peer_call(&peer, "sim_step", "{'ticks':50}");
+    cr_assert_gt(number_at(peer_call(&peer, "bodyState", "{'body':'concrete.2'}"), "mass"), 0);
+    Daemon late = daemon_start(ARGS("--follow", leader.address));
+    await_copy(&peer, &late);
+    peer_call(&peer, "sim_step", "{'ticks':70}");
+    await_copy(&peer, &early);
+    await_copy(&peer, &late);
+    peer_close(&peer);
+    daemon_stop(&late);
+    daemon_stop(&early);
+    daemon_stop(&leader);
+}
+
 Test(replica, a_leader_may_start_late_and_restart) {
     Daemon replica = daemon_start(ARGS("--follow", "unix:leader"));
     Peer reader = peer_connect(&replica);

@@ -55,6 +55,15 @@ Test(fracture, a_part_too_small_to_split_dents) {
     cr_expect(is_broken("part") && fabs(number(body("part.1"), "mass") - 12.5) < 1e-3);
 }
 
+Test(fracture, a_soft_body_does_no_damage) {
+    load("{'name':'part','type':'static','shape':'box','size':[3,0.1,3],'material':'glass','destructible':"
+         "true},"
+         "{'position':[0,0.7,0],'velocity':[0,-8,0],'mass':500,'soft':{'stiffness':1e5}}");
+    step(5);
+    cr_expect(number(body("part"), "touching") == 1 && !is_broken("part"));
+    cr_expect_eq(number(body("part"), "destructible.dent_depth"), 0);
+}
+
 Test(fracture, a_part_set_down_gently_stays_whole_and_a_dropped_one_does_not) {
     static const char *const materials[] = {"concrete", "glass", "ice"};
     for (int i = 0; i < 9; i++) {
