@@ -54,11 +54,12 @@ void motion_restrain(Motion *motion, float seconds) {
 
 void motion_fatten(PhysdWorld *world, uint32_t index, Bounds needed) {
     Motion *motion = world_motion(world, index);
+    float ticks = motion_vicinity(world, index)->pair_count > CROWD_PAIRS ? CROWDED_FAT_TICKS : FAT_TICKS;
     Vec3 limit = vec3_splat(FAT_RADII * motion->outer_radius);
-    Vec3 ahead = vec3_min(vec3_max(vec3_scale(motion->travel, FAT_TICKS), vec3_negate(limit)), limit);
+    Vec3 ahead = vec3_min(vec3_max(vec3_scale(motion->travel, ticks), vec3_negate(limit)), limit);
     motion->fat = bounds_grow(bounds_sweep(needed, ahead), FAT_MARGINS * motion->margin);
     tree_update(world_tree(&world->state.moving_tree), index, motion->fat);
-    pairs_request_search(world, index);
+    pairs_note_move(world, index);
 }
 
 void motion_refit(PhysdWorld *world, uint32_t index) {

@@ -25,8 +25,12 @@ void motion_orient(Motion *motion);
 // Fat bounds reach this many margins further, and this many ticks ahead up to this many radii, so that the
 // tree is searched only now and then.
 #define FAT_MARGINS 2.0f
-#define FAT_TICKS 4.0f
-#define FAT_RADII 3.0f
+#define FAT_TICKS 6.0f
+#define FAT_RADII 6.0f
+
+// With more pairs than this a body looks less far ahead: it will be deflected, and each step finds many more.
+#define CROWD_PAIRS 5
+#define CROWDED_FAT_TICKS 2.0f
 
 // Its colliders and their margin, in the world.
 static inline Bounds motion_bounds(const Motion *motion) {

@@ -81,15 +81,12 @@ void body_drop_motion(PhysdWorld *world, uint32_t body) {
 
 static void add_motion(PhysdWorld *world, uint32_t body) {
     State *state = &world->state;
-    bool reused = state->spare_motions.count > 0;
+    if (state->spare_motions.count == 0) {
+        *array_push(world, state->vicinities) = (Vicinity){0};
+    }
     uint32_t index = array_take(world, state->motions, state->spare_motions);
     Motion *motion = world_motion(world, index);
-    *motion = (Motion){.body = body,
-                       .awake = NONE,
-                       .first_edge = NONE,
-                       .next_asleep = NONE,
-                       .target = NONE,
-                       .searching = reused && motion->searching};
+    *motion = (Motion){.body = body, .awake = NONE, .first_edge = NONE, .next_asleep = NONE, .target = NONE};
     world_body(world, body)->motion = index;
 }
 

@@ -50,7 +50,6 @@ typedef struct Motion {
     uint32_t first_edge;             // of its list of pairs
     uint8_t locks, tier;
     bool dynamic, ccd, can_sleep;
-    bool searching; // its pairs must be looked for again
     bool simulated; // the last tick moved it, and it has not been woken or placed since
     bool solved;    // constraints changed its path in the last tick
 

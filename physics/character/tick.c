@@ -176,8 +176,9 @@ static bool needs_next_tick(const Walker *walker, const Motion *motion) {
          !bounds_overlap(motion_bounds(motion), world_body_bounds(world, self->support.index)));
     return (self->mode == PHYSD_CHARACTER_AIRBORNE && walker->gravity > 0.0) ||
            self->mode > PHYSD_CHARACTER_HANGING || self->buffer_left > 0.0f || self->regrab_left > 0.0f ||
-           self->hindrance >= PHYSD_HINDRANCE_NO_ROOM || !vec3_is_zero(self->drift) || motion->searching ||
-           out_of_touch || (bearer != NULL && bearer->awake != NONE);
+           self->hindrance >= PHYSD_HINDRANCE_NO_ROOM || !vec3_is_zero(self->drift) ||
+           motion_vicinity(world, world_body(world, motion->body)->motion)->searching || out_of_touch ||
+           (bearer != NULL && bearer->awake != NONE);
 }
 
 static void wake_bearer(PhysdWorld *world, const Motion *bearer) {

@@ -1,5 +1,6 @@
-// The broad phase. Only bodies that have left their fat bounds search the trees, and each compares what it
-// finds with the pairs that it has, so nothing that is fixed or asleep is ever gone through.
+// The broad phase. Only bodies that have left their fat bounds search the trees, so nothing that is fixed or
+// asleep is ever gone through. Two ways give the same pairs: each body compares what it finds with the pairs
+// that it has, or, when many have moved and nothing was edited, with what its old bounds met.
 #include "physics/base/error.h"
 #include "physics/body/motion.h"
 #include "physics/contact/filter.h"
@@ -17,16 +18,20 @@
 // What a pair is expected to cost in all, with a contact and the solver's share.
 #define PAIR_BYTES (2 * (sizeof(Pair) + sizeof(Contact)))
 
+// Going over every awake pair pays once there is a search for each this many of them.
+#define PAIRS_FOR_A_SEARCH 128
+
 typedef struct Search {
     PhysdWorld *world;
     uint32_t motion, body;
-    uint64_t tree;   // FIXED_ITEM or 0
+    uint64_t tree; // FIXED_ITEM or 0
+    Bounds before;
     size_t capacity; // how many new pairs the memory budget has room for
 } Search;
 
 // Of two that both search, the one with the lower index speaks for them.
 static bool is_left_to(const Search *search, uint32_t other) {
-    return other < search->motion && world_motion(search->world, other)->searching;
+    return other < search->motion && motion_vicinity(search->world, other)->searching;
 }
 
 static Keyed *find_partner(const Scratch *scratch, uint64_t key) {
@@ -41,6 +46,14 @@ static Keyed *find_partner(const Scratch *scratch, uint64_t key) {
     return NULL;
 }
 
+static bool propose(const Search *search, uint32_t other) {
+    PhysdWorld *world = search->world;
+    if (bodies_need_pair(world, search->body, other)) {
+        *array_push(world, world->scratch.found_pairs) = (uint64_t)search->body << 32 | other;
+    }
+    return world->scratch.found_pairs.count <= search->capacity;
+}
+
 static bool meet(void *context, uint32_t item) {
     Search *search = context;
     PhysdWorld *world = search->world;
@@ -53,11 +66,21 @@ static bool meet(void *context, uint32_t item) {
         partner->index = NONE; // not lost
         return true;
     }
-    uint32_t other = fixed ? item : world_motion(world, item)->body;
-    if ((fixed || !is_left_to(search, item)) && bodies_need_pair(world, search->body, other)) {
-        *array_push(world, world->scratch.found_pairs) = (uint64_t)search->body << 32 | other;
-    }
-    return world->scratch.found_pairs.count <= search->capacity;
+    return (!fixed && is_left_to(search, item)) ||
+           propose(search, fixed ? item : world_motion(world, item)->body);
+}
+
+static bool meet_new_motion(void *context, uint32_t motion) {
+    Search *search = context;
+    return bounds_overlap(search->before, motion_vicinity(search->world, motion)->searched) ||
+           is_left_to(search, motion) || propose(search, world_motion(search->world, motion)->body);
+}
+
+static bool meet_new_fixed(void *context, uint32_t body) {
+    Search *search = context;
+    return bounds_overlap(search->before,
+                          tree_leaf_bounds(world_tree(&search->world->state.fixed_tree), body)) ||
+           propose(search, body);
 }
 
 static void list_partners(PhysdWorld *world, const Motion *motion) {
@@ -96,13 +119,66 @@ static void search_around(Search *search, uint32_t index) {
     }
 }
 
-static void commit(PhysdWorld *world) {
+static void search_for_new(Search *search, uint32_t index) {
+    PhysdWorld *world = search->world;
+    const Motion *motion = world_motion(world, index);
+    search->motion = index;
+    search->body = motion->body;
+    search->before = motion_vicinity(world, index)->searched;
+    tree_overlap(world_tree(&world->state.moving_tree), world->runtime.isa, motion->fat, meet_new_motion,
+                 search);
+    if (world->state.fixed_tree.header.leaf_count > 0) {
+        tree_overlap(world_tree(&world->state.fixed_tree), world->runtime.isa, motion->fat, meet_new_fixed,
+                     search);
+    }
+}
+
+static Bounds end_bounds(const PhysdWorld *world, const Pair *pair, int end) {
+    return pair->motions[end] != NONE
+               ? motion_vicinity(world, pair->motions[end])->searched
+               : tree_leaf_bounds(world_tree(&world->state.fixed_tree), pair->bodies[end]);
+}
+
+static void list_parted_pairs(PhysdWorld *world) {
+    const IndexArray *awake = &world->state.awake_pairs;
+    uint32_t *lost = array_resize(world, world->scratch.lost_pairs, awake->count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < awake->count; i++) {
+        if (i + 2 * PREFETCH_AHEAD < awake->count) {
+            prefetch(world_pair(world, awake->items[i + 2 * PREFETCH_AHEAD])->bodies, 1);
+        }
+        const Pair *pair = world_pair(world, awake->items[i]);
+        lost[count] = awake->items[i];
+        count += !bounds_overlap(end_bounds(world, pair, 0), end_bounds(world, pair, 1));
+    }
+    world->scratch.lost_pairs.count = count;
+}
+
+// A body that fell asleep as it moved has pairs that are not among the awake ones.
+static bool old_bounds_will_do(const PhysdWorld *world) {
+    const State *state = &world->state;
+    bool will_do = !state->pairs_edited &&
+                   state->searching_motions.count >= state->awake_pairs.count / PAIRS_FOR_A_SEARCH;
+    for (uint32_t i = 0; i < state->searching_motions.count && will_do; i++) {
+        const Motion *motion = world_motion(world, state->searching_motions.items[i]);
+        will_do = motion->body != NONE && motion->awake != NONE;
+    }
+    return will_do;
+}
+
+static void commit(PhysdWorld *world, bool by_old_bounds) {
     State *state = &world->state;
     const Scratch *scratch = &world->scratch;
     for (uint32_t i = 0; i < state->searching_motions.count; i++) {
-        world_motion(world, state->searching_motions.items[i])->searching = false;
+        Vicinity *vicinity = motion_vicinity(world, state->searching_motions.items[i]);
+        vicinity->searched = world_motion(world, state->searching_motions.items[i])->fat;
+        vicinity->searching = false;
     }
     state->searching_motions.count = 0;
+    state->pairs_edited = false;
+    if (by_old_bounds) {
+        list_parted_pairs(world);
+    }
     for (uint32_t i = 0; i < scratch->lost_pairs.count; i++) {
         pair_destroy(world, scratch->lost_pairs.items[i]);
     }
@@ -120,8 +196,9 @@ bool pairs_search(PhysdWorld *world, PhysdError *error) {
     trees_update(world);
     world->scratch.found_pairs.count = world->scratch.lost_pairs.count = 0;
     Search search = {.world = world, .capacity = world_room(world) / PAIR_BYTES};
+    bool by_old_bounds = old_bounds_will_do(world);
     for (uint32_t i = 0; i < state->searching_motions.count; i++) {
-        search_around(&search, state->searching_motions.items[i]);
+        (by_old_bounds ? search_for_new : search_around)(&search, state->searching_motions.items[i]);
         if (world->scratch.found_pairs.count > search.capacity) {
             return error_set(error, PHYSD_LIMIT, "",
                              "more than %zu new pairs of bodies are near each other, which would pass the "
@@ -129,6 +206,6 @@ bool pairs_search(PhysdWorld *world, PhysdError *error) {
                              search.capacity, world->runtime.memory_budget);
         }
     }
-    commit(world);
+    commit(world, by_old_bounds);
     return true;
 }

@@ -11,6 +11,7 @@ static void link_edges(PhysdWorld *world, uint32_t index) {
         if (pair->motions[end] == NONE) {
             continue;
         }
+        motion_vicinity(world, pair->motions[end])->pair_count++;
         uint32_t *first = &world_motion(world, pair->motions[end])->first_edge;
         if (*first != NONE) {
             edge_pair(world, *first)->previous_edge[edge_end(*first)] = 2 * index + end;
@@ -22,6 +23,10 @@ static void link_edges(PhysdWorld *world, uint32_t index) {
 
 static void unlink_edges(PhysdWorld *world, const Pair *pair) {
     for (uint32_t end = 0; end < 2; end++) {
+        if (pair->motions[end] == NONE) {
+            continue;
+        }
+        motion_vicinity(world, pair->motions[end])->pair_count--;
         uint32_t next = pair->next_edge[end];
         uint32_t previous = pair->previous_edge[end];
         if (next != NONE) {
@@ -29,7 +34,7 @@ static void unlink_edges(PhysdWorld *world, const Pair *pair) {
         }
         if (previous != NONE) {
             edge_pair(world, previous)->next_edge[edge_end(previous)] = next;
-        } else if (pair->motions[end] != NONE) {
+        } else {
             world_motion(world, pair->motions[end])->first_edge = next;
         }
     }
@@ -172,8 +177,8 @@ static bool visit_pair_with(const FixedSearch *search, const Motion *motion) {
 
 static bool visit_unless_searching(void *context, uint32_t index) {
     const FixedSearch *search = context;
-    const Motion *motion = world_motion(search->world, index);
-    return motion->searching || visit_pair_with(search, motion);
+    return motion_vicinity(search->world, index)->searching ||
+           visit_pair_with(search, world_motion(search->world, index));
 }
 
 void pairs_visit(const PhysdWorld *world, uint32_t body, TreeVisitor *visit, void *context) {

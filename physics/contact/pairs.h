@@ -42,11 +42,22 @@ void pairs_deactivate(PhysdWorld *world, const Motion *motion);
 // After two bodies have been excluded from each other, or no longer are.
 void pairs_reconsider(PhysdWorld *world, uint32_t a, uint32_t b);
 
-static inline void pairs_request_search(PhysdWorld *world, uint32_t motion) {
-    if (!world_motion(world, motion)->searching) {
-        world_motion(world, motion)->searching = true;
+static inline Vicinity *motion_vicinity(const PhysdWorld *world, uint32_t motion) {
+    return &world->state.vicinities.items[motion];
+}
+
+// Its fat bounds have changed.
+static inline void pairs_note_move(PhysdWorld *world, uint32_t motion) {
+    if (!motion_vicinity(world, motion)->searching) {
+        motion_vicinity(world, motion)->searching = true;
         *array_push(world, world->state.searching_motions) = motion;
     }
+}
+
+// Its pairs may be wrong for any other reason.
+static inline void pairs_request_search(PhysdWorld *world, uint32_t motion) {
+    world->state.pairs_edited = true;
+    pairs_note_move(world, motion);
 }
 
 // Detect. The first fails, having changed no pair, if the new ones would not fit in the memory budget.

@@ -23,6 +23,13 @@ typedef struct Pair {
     uint8_t meeting; // PairMeeting bits, as of the last tick
 } Pair;
 
+// What the broad phase knows of a motion, kept apart from it so that all of them fit in the cache.
+typedef struct Vicinity {
+    _Alignas(32) Bounds searched; // its fat bounds when the pairs were last brought up to date
+    uint32_t pair_count;
+    bool searching; // its pairs must be looked for again
+} Vicinity;
+
 typedef enum PairMeeting {
     MEETING_CONTACT = 1,   // they press on each other
     MEETING_TOUCH = 2,     // and that, or passing through each other, raises touch events

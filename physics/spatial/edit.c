@@ -22,7 +22,7 @@ static inline void ancestors_enlarge(Tree tree, uint32_t index, Bounds bounds) {
     while (index != 0) {
         uint32_t place = tree.nodes[index].parent;
         index = place / TREE_WIDTH;
-        Bounds before = node_slot_bounds(&tree.nodes[index], place % TREE_WIDTH);
+        Bounds before = tree_slot_bounds(&tree.nodes[index], place % TREE_WIDTH);
         if (bounds_contain(before, bounds)) {
             return;
         }
@@ -51,7 +51,7 @@ static uint32_t node_choose(Tree tree, Bounds bounds) {
             if (node->children[slot] & NODE_LEAF) {
                 continue;
             }
-            Bounds child = node_slot_bounds(node, slot);
+            Bounds child = tree_slot_bounds(node, slot);
             float area = bounds_area(child);
             float growth = bounds_area(bounds_union(child, bounds)) - area;
             if (!best || growth < best_growth || (growth == best_growth && area < best_area)) {
@@ -201,7 +201,7 @@ void tree_leaves(Tree tree, TreeLeaf *leaves) {
         const TreeNode *node = &tree.nodes[index];
         for (uint32_t slot = 0; slot < node->count; slot++) {
             if (node->children[slot] & NODE_LEAF) {
-                *leaves++ = (TreeLeaf){node_slot_bounds(node, slot), node->children[slot] & ~NODE_LEAF};
+                *leaves++ = (TreeLeaf){tree_slot_bounds(node, slot), node->children[slot] & ~NODE_LEAF};
             }
         }
     }

@@ -12,11 +12,6 @@ typedef struct NodeEntry {
     uint32_t child;
 } NodeEntry;
 
-static inline Bounds node_slot_bounds(const TreeNode *node, uint32_t slot) {
-    return (Bounds){{node->min_x[slot], node->min_y[slot], node->min_z[slot]},
-                    {node->max_x[slot], node->max_y[slot], node->max_z[slot]}};
-}
-
 static inline void node_set_slot_bounds(TreeNode *node, uint32_t slot, Bounds bounds) {
     node->min_x[slot] = bounds.min.x;
     node->min_y[slot] = bounds.min.y;
@@ -27,13 +22,13 @@ static inline void node_set_slot_bounds(TreeNode *node, uint32_t slot, Bounds bo
 }
 
 static inline NodeEntry node_entry(const TreeNode *node, uint32_t slot) {
-    return (NodeEntry){node_slot_bounds(node, slot), node->children[slot]};
+    return (NodeEntry){tree_slot_bounds(node, slot), node->children[slot]};
 }
 
 static inline Bounds node_bounds(const TreeNode *node) {
     Bounds bounds = BOUNDS_EMPTY;
     for (uint32_t slot = 0; slot < node->count; slot++) {
-        bounds = bounds_union(bounds, node_slot_bounds(node, slot));
+        bounds = bounds_union(bounds, tree_slot_bounds(node, slot));
     }
     return bounds;
 }

@@ -62,6 +62,14 @@ void tree_remove(Tree tree, uint32_t item);
 // Gives a leaf new bounds where it is, and enlarges its ancestors. For short moves.
 void tree_update(Tree tree, uint32_t item, Bounds bounds);
 
+static inline Bounds tree_slot_bounds(const TreeNode *node, uint32_t slot) {
+    return (Bounds){{node->min_x[slot], node->min_y[slot], node->min_z[slot]},
+                    {node->max_x[slot], node->max_y[slot], node->max_z[slot]}};
+}
+static inline Bounds tree_leaf_bounds(Tree tree, uint32_t item) {
+    return tree_slot_bounds(&tree.nodes[tree.places[item] / TREE_WIDTH], tree.places[item] % TREE_WIDTH);
+}
+
 // True once edits have cost about as much as building again would. Writing out the leaves prepares that.
 bool tree_is_worn(Tree tree);
 void tree_leaves(Tree tree, TreeLeaf *leaves);

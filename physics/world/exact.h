@@ -20,14 +20,14 @@ static inline void exact_header(Codec *codec, ExactHeader *header) {
 }
 
 // `island` is NONE if it is not asleep, else the first body of its sleeping island.
-static inline void exact_motion(Codec *codec, Motion *motion, uint32_t *island) {
+static inline void exact_motion(Codec *codec, Motion *motion, uint32_t *island, bool *searching) {
     codec_number(codec, *island);
     codec_float_field(codec, motion->fat);
     codec_float_field(codec, motion->rest_seconds);
     codec_float_field(codec, motion->last_speed);
     codec_float_field(codec, motion->tier_hold);
     codec_number(codec, motion->tier);
-    codec_bool(codec, &motion->searching);
+    codec_bool(codec, searching);
     codec_bool(codec, &motion->simulated);
     codec_bool(codec, &motion->solved);
 }

@@ -44,7 +44,8 @@ static void write_motions(Codec *codec, const PhysdWorld *world, uint32_t *islan
         uint32_t index = world_body(world, body)->motion;
         if (index != NONE) {
             Motion motion = *world_motion(world, index);
-            exact_motion(codec, &motion, &islands[index]);
+            bool searching = state->vicinities.items[index].searching;
+            exact_motion(codec, &motion, &islands[index], &searching);
         }
     }
     codec_count(codec, state->pushes.count);

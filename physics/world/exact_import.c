@@ -94,7 +94,8 @@ static void read_motion(PhysdWorld *world, Codec *codec, uint32_t body) {
     Motion *motion = world_motion(world, index);
     Motion saved = {0};
     uint32_t island = NONE;
-    exact_motion(codec, &saved, &island);
+    bool searching = false;
+    exact_motion(codec, &saved, &island, &searching);
     bool joins = island < body && is_enabled(world, island, PHYSD_DYNAMIC) &&
                  motion_is_asleep(world_body_motion(world, island));
     bool has_leaf = body_has_leaf(world, body);
@@ -114,8 +115,8 @@ static void read_motion(PhysdWorld *world, Codec *codec, uint32_t body) {
     motion->tier_hold = saved.tier_hold;
     motion->simulated = saved.simulated;
     motion->solved = saved.solved;
-    motion->searching = false;
-    if (saved.searching) {
+    *motion_vicinity(world, index) = (Vicinity){.searched = saved.fat};
+    if (searching) {
         pairs_request_search(world, index);
     }
     if (has_leaf) {
@@ -164,7 +165,8 @@ static bool may_pair(const PhysdWorld *world, uint32_t a, uint32_t b) {
     }
     const Motion *of_a = world_body_motion(world, a);
     const Motion *of_b = world_body_motion(world, b);
-    bool searching = (of_a != NULL && of_a->searching) || (of_b != NULL && of_b->searching);
+    bool searching = (of_a != NULL && motion_vicinity(world, world_body(world, a)->motion)->searching) ||
+                     (of_b != NULL && motion_vicinity(world, world_body(world, b)->motion)->searching);
     return (of_a != NULL || of_b != NULL) &&
            (searching || bounds_overlap(of_a != NULL ? of_a->fat : world_body_bounds(world, a),
                                         of_b != NULL ? of_b->fat : world_body_bounds(world, b)));

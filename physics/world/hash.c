@@ -61,8 +61,13 @@ static uint64_t settings_hash(const PhysdSettings *settings, uint64_t seed) {
 uint64_t physd_world_hash(const PhysdWorld *world) {
     const State *state = &world->state;
     uint64_t sum = state->resting_hash;
-    for (uint32_t i = 0; i < state->awake_motions.count; i++) {
-        world_prefetch_motion(world, i, 0, offsetof(Motion, acceleration));
+    // Backwards, which starts with what the tick left in the cache, and leaves there what the next one needs.
+    for (uint32_t i = state->awake_motions.count; i-- > 0;) {
+        if (i >= 2 * PREFETCH_AHEAD) {
+            const Motion *ahead = world_awake_motion(world, i - 2 * PREFETCH_AHEAD);
+            prefetch(&ahead->now, sizeof ahead->now);
+            prefetch(&ahead->definition_hash, sizeof ahead->definition_hash);
+        }
         sum += motion_hash(world_awake_motion(world, i), false);
     }
     for (uint32_t i = 0; i < state->pushes.count; i++) {

@@ -47,6 +47,8 @@ typedef struct State {
     IndexArray spare_motions;
     IndexArray awake_motions;
     IndexArray searching_motions; // those with `searching` set, which a free slot keeps
+    bool pairs_edited;            // since the last search, more has happened than that fat bounds have moved
+    ARRAY(Vicinity) vicinities;   // by motion
     ARRAY(Push) pushes;
     ARRAY(Target) targets;
     ARRAY(Pair) pairs;
@@ -98,6 +100,7 @@ typedef struct State {
     X(spare_motions)      \
     X(awake_motions)      \
     X(searching_motions)  \
+    X(vicinities)         \
     X(pushes)             \
     X(targets)            \
     X(pairs)              \

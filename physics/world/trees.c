@@ -11,6 +11,7 @@
 void leaf_add(PhysdWorld *world, uint32_t body) {
     uint32_t index = world_body(world, body)->motion;
     if (index == NONE) {
+        world->state.pairs_edited = true;
         *array_push(world, world->scratch.new_fixed_leaves) =
             (TreeLeaf){world_body_bounds(world, body), body};
         return;

@@ -138,6 +138,11 @@ static PhysdWorld *through_exact_state(const PhysdWorld *world) {
     return imported;
 }
 
+static bool is_searching(const PhysdWorld *world, uint32_t body) {
+    uint32_t motion = world_body(world, body)->motion;
+    return motion != NONE && motion_vicinity(world, motion)->searching;
+}
+
 // Any two bodies that overlap, and are not waiting for the broad phase, have a pair.
 static void check_pairs(const PhysdWorld *world) {
     for (PhysdBodyId a = physd_body_from(world, 0); a.generation != 0;
@@ -146,7 +151,7 @@ static void check_pairs(const PhysdWorld *world) {
         for (PhysdBodyId b = physd_body_from(world, 0); mover != NULL && b.generation != 0;
              b = physd_body_from(world, b.index + 1)) {
             const Motion *other = world_body_motion(world, b.index);
-            if (a.index == b.index || mover->searching || (other != NULL && other->searching)) {
+            if (a.index == b.index || is_searching(world, a.index) || is_searching(world, b.index)) {
                 continue;
             }
             bool near =
