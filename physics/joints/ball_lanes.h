@@ -46,7 +46,7 @@ LANES_INLINE void ball_apply(const BallLanes *ball, Velocities v[2], Vec3s impul
     velocities_pull(&v[1], &at[1].inverse, impulse, vec3s_cross(at[1].arm, impulse));
 }
 
-static void ball_prepare(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
+static inline void ball_prepare(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
     ends_prepare(&ball->ends, plan, step);
     Vec3s force = row_vector(bonds_gather(step, plan, offsetof(Bond, load.locked_force)));
     ball->mass = symmetrics_invert(ball_response(&ball->ends));
@@ -54,14 +54,14 @@ static void ball_prepare(BallLanes *ball, const LanePlan *plan, const JointStep 
     ball->total = (Vec3s){0};
 }
 
-static void ball_warm_start(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
+static inline void ball_warm_start(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
     Velocities v[2];
     ends_gather(v, plan, step->slots);
     ball_apply(ball, v, ball->impulse);
     ends_scatter(v, plan, step->slots);
 }
 
-static void ball_press(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
+static inline void ball_press(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
     const SoftLanes *softness = &ball->ends.softness;
     Velocities v[2];
     ends_gather(v, plan, step->slots);
@@ -75,7 +75,7 @@ static void ball_press(BallLanes *ball, const LanePlan *plan, const JointStep *s
     ends_scatter(v, plan, step->slots);
 }
 
-static void ball_relax(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
+static inline void ball_relax(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
     Velocities v[2];
     ends_gather(v, plan, step->slots);
     ends_follow(&ball->ends, plan, step->slots, v, true);
@@ -91,28 +91,40 @@ static void ball_relax(BallLanes *ball, const LanePlan *plan, const JointStep *s
     ends_scatter(v, plan, step->slots);
 }
 
+typedef struct BallLoad {
+    Vec3s mean, last; // forces
+    Vec3s drift;
+    Floats hertz;
+} BallLoad;
+
 // Nothing acts on the twist, so it is looked at once in a tick, only to count its turns.
-static void ball_store(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
-    Velocities v[2];
-    ends_gather(v, plan, step->slots);
-    Quats frames[2] = {end_frame(&ball->ends, plan, step->slots, 0),
-                       end_frame(&ball->ends, plan, step->slots, 1)};
-    Vec3s turned = vec3s_sub(displacements_gather(step->slots, plan->reads[0], &v[0]).angle,
-                             displacements_gather(step->slots, plan->reads[1], &v[1]).angle);
-    Floats advance = vec3s_dot(turned, quats_axes(frames[0]).z);
+LANES_INLINE void ball_store_load(const BallLoad *carried, const Quats first_frames[2], const LanePlan *plan,
+                                  const JointStep *step) {
+    Quats frames[2];
+    Vec3s angles[2];
+    EACH_END(end) {
+        frames[end] = quats_mul(turns_gather(step->slots, plan->reads[end]), first_frames[end]);
+        angles[end] = row_vector(
+            lanes_gather(LANE_RECORDS(step->slots, plan->reads[end]), offsetof(SolverBody, angle)));
+    }
+    Floats advance = vec3s_dot(vec3s_sub(angles[0], angles[1]), quats_axes(frames[0]).z);
     Floats twist = frames_twist(frames[0], frames[1]);
-    float per_second = step->substeps->per_second;
-    Vec3s last = vec3s_scale(ball->impulse, lanes_splat(per_second));
-    Vec3s mean = vec3s_scale(ball->total, lanes_splat(per_second / (float)step->substeps->count));
     for (uint32_t lane = 0; lane < plan->count; lane++) {
         JointLoad *load = &joint_bond(step->world, plan->indices[lane])->load;
         double turns = whole_turns_of(load->positions[BALL_TWIST] + advance[lane] - twist[lane]);
         joint_set_angle(step->world, plan->indices[lane], BALL_TWIST, twist[lane] + turns);
-        load->locked_force = vec3s_lane(last, lane);
-        load->hertz = ball->ends.hertz[lane];
-        load->drift = vec3s_lane(ball->ends.drift, lane);
-        load->force = vec3s_lane(mean, lane);
+        load->locked_force = vec3s_lane(carried->last, lane);
+        load->hertz = carried->hertz[lane];
+        load->drift = vec3s_lane(carried->drift, lane);
+        load->force = vec3s_lane(carried->mean, lane);
     }
+}
+
+static inline void ball_store(BallLanes *ball, const LanePlan *plan, const JointStep *step) {
+    float per_second = step->substeps->per_second;
+    BallLoad load = {vec3s_scale(ball->total, lanes_splat(per_second / (float)step->substeps->count)),
+                     vec3s_scale(ball->impulse, lanes_splat(per_second)), ball->ends.drift, ball->ends.hertz};
+    ball_store_load(&load, (Quats[]){ball->ends.at[0].first_frame, ball->ends.at[1].first_frame}, plan, step);
 }
 
 #endif

@@ -31,9 +31,6 @@
 // soft body. So its frequency is this many times higher.
 #define CLUSTER_RIGIDITY 8.0f
 
-// The hash counts a lap at this angle, in rad, where no limit or target is likely to hold a joint.
-#define LAP_START (-2.718)
-
 void joint_thread(PhysdWorld *world, uint32_t joint) {
     const PhysdJointDef *def = joint_def(world, joint);
     JointEdges *edges = joint_edges(world, joint);
@@ -294,7 +291,7 @@ uint64_t joints_hash(const PhysdWorld *world, uint32_t body) {
     return sum;
 }
 
-void joint_set_angle(PhysdWorld *world, uint32_t joint, uint32_t axis, double angle) {
+void joint_set_lap(PhysdWorld *world, uint32_t joint, uint32_t axis, double angle) {
     double *position = &joint_bond(world, joint)->load.positions[axis];
     if (laps_of(angle) == laps_of(*position)) {
         *position = angle;

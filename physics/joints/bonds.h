@@ -59,8 +59,20 @@ uint64_t hash_numbers(double *numbers, size_t count, uint64_t seed);
 uint64_t joint_definition_hash(const PhysdJointDef *def);
 uint64_t joint_hash(const PhysdWorld *world, uint32_t joint);
 
+// The hash counts a lap at this angle, in rad, where no limit or target is likely to hold a joint.
+#define LAP_START (-2.718)
+
+void joint_set_lap(PhysdWorld *world, uint32_t joint, uint32_t axis, double angle);
+
 // Moves an angle that counts turns, and the hash with it.
-void joint_set_angle(PhysdWorld *world, uint32_t joint, uint32_t axis, double angle);
+static inline void joint_set_angle(PhysdWorld *world, uint32_t joint, uint32_t axis, double angle) {
+    double *position = &joint_bond(world, joint)->load.positions[axis];
+    if (fabs(angle) < -LAP_START && fabs(*position) < -LAP_START) {
+        *position = angle;
+    } else {
+        joint_set_lap(world, joint, axis, angle);
+    }
+}
 
 // An axis's position as the poses show it; an angle is within half a turn of zero.
 double joint_measure(const PhysdWorld *world, const PhysdJointDef *def, uint32_t axis);

@@ -3,6 +3,7 @@
 #include "physics/body/sleep.h"
 #include "physics/joints/bonds.h"
 #include "physics/joints/mimics.h"
+#include "physics/joints/strands.h"
 
 // At the bottom of a swing from the horizontal, a body pulls with this many times its weight.
 #define SWING_WEIGHTS 3.0f
@@ -76,15 +77,11 @@ static float strain_of(const Bond *bond) {
 }
 
 // Joints are solved in passes of their own, so contacts may use the same colours again.
-static void release_colors(Scratch *scratch) {
-    for (uint32_t i = 0; i < scratch->joint_links.count; i++) {
-        const Link *link = &scratch->joint_links.items[i];
-        for (int end = 0; end < 2; end++) {
-            if (link->ends[end] != NONE) {
-                scratch->members.items[link->ends[end]].colors = 0;
-            }
-        }
+static void color_links(Member *members, Link *links, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        links[i].color = color_claim(members, &links[i]);
     }
+    colors_release(members, links, count);
 }
 
 static void note_closing(PhysdWorld *world, uint32_t joint) {
@@ -95,12 +92,19 @@ static void note_closing(PhysdWorld *world, uint32_t joint) {
     }
 }
 
+PREFETCHER void prefetch_bonds(const PhysdWorld *world, uint32_t joint) {
+    if (joint + 2 * PREFETCH_AHEAD < world->state.bonds.count) {
+        prefetch(joint_bond(world, joint + 2 * PREFETCH_AHEAD), offsetof(Bond, load.hertz));
+    }
+}
+
 void joints_link(PhysdWorld *world) {
     State *state = &world->state;
     Scratch *scratch = &world->scratch;
     Member *members = scratch->members.items;
     scratch->joint_links.count = scratch->breakable_joints.count = 0;
     for (uint32_t joint = next_stirring(state, 0); joint != NONE; joint = next_stirring(state, joint + 1)) {
+        prefetch_bonds(world, joint);
         const Bond *bond = joint_bond(world, joint);
         Link link = {.index = joint, .pattern = bond->pattern, .ends = {NONE, NONE}};
         for (uint32_t end = 0; end < 2 && bond->active; end++) {
@@ -115,13 +119,14 @@ void joints_link(PhysdWorld *world) {
         }
         note_closing(world, joint);
         link.force = strain_of(bond);
-        link.color = color_claim(members, &link);
+        link.color = bond->pattern == PATTERN_PLAIN_BALL && bond->load.reopened == 0.0f ? STRAND_COLOR : 0;
+
         *array_push(world, scratch->joint_links) = link;
         if (bond->breakable) {
             *array_push(world, scratch->breakable_joints) = joint;
         }
     }
-    release_colors(scratch);
+    color_links(members, scratch->joint_links.items, strands_find(world));
 }
 
 static bool is_driving(const PhysdWorld *world, uint32_t joint, uint32_t axis) {
@@ -149,9 +154,9 @@ static void foresee_loads(PhysdWorld *world) {
     for (uint32_t i = 0; i < scratch->joint_links.count; i++) {
         const Link *link = &scratch->joint_links.items[i];
         Island *island = link_island(scratch, link);
-        float ratio = island->heaviest_jointed *
-                      (end_inverse_mass(scratch, link, 0) + end_inverse_mass(scratch, link, 1));
-        if (ratio > FORESEEN_RATIO) {
+        float inverse_mass = end_inverse_mass(scratch, link, 0) + end_inverse_mass(scratch, link, 1);
+        if (inverse_mass > FORESEEN_RATIO * island->least_inverse_mass) {
+            float ratio = inverse_mass / island->least_inverse_mass;
             float load = SWING_WEIGHTS * gravity * ratio * joint_bond(world, link->index)->tenderness;
             island->foreseen_load = float_max(island->foreseen_load, load);
         }
@@ -166,9 +171,11 @@ void joints_mark_islands(PhysdWorld *world) {
         Island *island = link_island(scratch, link);
         for (int end = 0; end < 2; end++) {
             float inverse_mass = end_inverse_mass(scratch, link, end);
-            float mass = inverse_mass > 0.0f ? 1.0f / inverse_mass : island->heaviest_jointed;
-            uneven |= island->heaviest_jointed > 0.0f && mass != island->heaviest_jointed;
-            island->heaviest_jointed = float_max(island->heaviest_jointed, mass);
+            float *least = &island->least_inverse_mass;
+            if (inverse_mass != *least && inverse_mass > 0.0f) {
+                uneven |= *least > 0.0f;
+                *least = *least > 0.0f ? float_min(*least, inverse_mass) : inverse_mass;
+            }
         }
         island->jointed = true;
         if (link->pattern == PHYSD_JOINT_MIMIC) {
@@ -216,17 +223,11 @@ static uint32_t open_plan(PhysdWorld *world, uint16_t pattern) {
     return place;
 }
 
-void joints_plan(PhysdWorld *world, const Group *group) {
+static void plan_by_color(PhysdWorld *world, const Link *links, uint32_t count) {
     Scratch *scratch = &world->scratch;
-    Span span = group->links[LINK_JOINT];
-    scratch->joint_plans.count = scratch->mimics.count = 0;
-    if (span.count == 0) {
-        return;
-    }
     uint32_t lane_count = isa_lane_count(world->runtime.isa);
-    const Link *links = scratch->grouped_joint_links.items + span.first;
-    const uint32_t *order = order_by_color(world, links, span.count);
-    for (uint32_t i = 0; i < span.count; i++) {
+    const uint32_t *order = order_by_color(world, links, count);
+    for (uint32_t i = 0; i < count; i++) {
         const Link *link = &links[order[i]];
         if (i == 0 || link->color != links[order[i - 1]].color || link->color == OVERFLOW_COLOR) {
             scratch->keyed.count = 0;
@@ -245,4 +246,21 @@ void joints_plan(PhysdWorld *world, const Group *group) {
     for (uint32_t i = 0; i < scratch->joint_plans.count; i++) {
         plan_fill_spare_lanes(&scratch->joint_plans.items[i], lane_count);
     }
+}
+
+void joints_plan(PhysdWorld *world, const Group *group) {
+    Scratch *scratch = &world->scratch;
+    Span span = group->links[LINK_JOINT];
+    scratch->joint_plans.count = scratch->mimics.count = 0;
+    scratch->strand_plans.count = scratch->strand_bundles.count = 0;
+    if (span.count == 0) {
+        return;
+    }
+    const Link *links = scratch->grouped_joint_links.items + span.first;
+    uint32_t colored = 0;
+    while (colored < span.count && !link_is_strand(&links[colored])) {
+        colored++;
+    }
+    plan_by_color(world, links, colored);
+    strands_plan(world, links + colored, span.count - colored);
 }

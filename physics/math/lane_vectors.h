@@ -136,6 +136,21 @@ LANES_INLINE Vec3s symmetrics_apply(const Symmetrics *m, Vec3s v) {
                    m->xz * v.x + m->yz * v.y + m->zz * v.z};
 }
 
+// R D R^T
+LANES_INLINE Symmetrics symmetrics_from_axes(const Mat3s *r, Vec3s diagonal) {
+    Mat3s scaled = {vec3s_scale(r->x, diagonal.x), vec3s_scale(r->y, diagonal.y),
+                    vec3s_scale(r->z, diagonal.z)};
+    Vec3s x = mat3s_apply(&scaled, (Vec3s){r->x.x, r->y.x, r->z.x});
+    Vec3s y = mat3s_apply(&scaled, (Vec3s){r->x.y, r->y.y, r->z.y});
+    Vec3s z = mat3s_apply(&scaled, (Vec3s){r->x.z, r->y.z, r->z.z});
+    return (Symmetrics){x.x, x.y, x.z, y.y, y.z, z.z};
+}
+
+LANES_INLINE Symmetrics symmetrics_add(const Symmetrics *a, const Symmetrics *b) {
+    return (Symmetrics){a->xx + b->xx, a->xy + b->xy, a->xz + b->xz,
+                        a->yy + b->yy, a->yz + b->yz, a->zz + b->zz};
+}
+
 LANES_INLINE Symmetrics symmetrics_scale(Symmetrics m, Floats s) {
     return (Symmetrics){m.xx * s, m.xy * s, m.xz * s, m.yy * s, m.yz * s, m.zz * s};
 }

@@ -29,6 +29,16 @@ uint8_t color_claim(Member *members, const Link *link) {
     return color;
 }
 
+void colors_release(Member *members, const Link *links, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        for (int end = 0; end < 2; end++) {
+            if (links[i].ends[end] != NONE) {
+                members[links[i].ends[end]].colors = 0;
+            }
+        }
+    }
+}
+
 static int compare_keyed(const void *left, const void *right) {
     const Keyed *a = left;
     const Keyed *b = right;

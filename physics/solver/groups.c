@@ -4,6 +4,15 @@
 // A group takes no more islands once it has this many bodies, so that its substeps run from the cache.
 #define GROUP_BODIES 256
 
+// Chains are solved one to a lane, so a group with joints waits up to this size for a count that fills them.
+#define JOINTED_GROUP_BODIES 2048
+
+static bool group_is_full(const Group *group, uint32_t lane_count) {
+    return group->members.count >= GROUP_BODIES &&
+           (!group->jointed || group->island_count % lane_count == 0 ||
+            group->members.count >= JOINTED_GROUP_BODIES);
+}
+
 static void assign_islands(PhysdWorld *world) {
     Scratch *scratch = &world->scratch;
     uint32_t open[PHYSD_TIER_COUNT][2];
@@ -18,12 +27,14 @@ static void assign_islands(PhysdWorld *world) {
         }
         uint32_t alone = NONE;
         uint32_t *group = island->soft_substeps > 0 ? &alone : &open[island->tier][island->jointed];
-        if (*group == NONE || scratch->groups.items[*group].members.count >= GROUP_BODIES) {
+        if (*group == NONE ||
+            group_is_full(&scratch->groups.items[*group], isa_lane_count(world->runtime.isa))) {
             *group = scratch->groups.count;
             *array_push(world, scratch->groups) = (Group){
                 .tier = island->tier, .jointed = island->jointed, .soft_substeps = island->soft_substeps};
         }
         island->group = *group;
+        scratch->groups.items[*group].island_count++;
         scratch->groups.items[*group].members.count += island->body_count;
         world->cost.tier_bodies[island->tier] += island->body_count;
     }

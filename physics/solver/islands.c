@@ -10,12 +10,18 @@
 // More than any load that matters, in m/s^2, and small enough to sum in 64 bits.
 #define LOAD_LIMIT 1e9f
 
+// An island keeps a tier that one in this many of its bodies had.
+#define TIER_QUORUM 16
+
 static void list_members(PhysdWorld *world) {
     uint32_t count = world->state.awake_motions.count;
     Member *members = array_resize(world, world->scratch.members, count);
     float fast_travel = FAST_SPEED * world_tick_seconds(world);
-    for (uint32_t i = 0; i < count; i++) {
-        world_prefetch_motion(world, i, offsetof(Motion, travel), CACHE_LINE);
+    // Backwards, to start with what the prediction left in the cache.
+    for (uint32_t i = count; i-- > 0;) {
+        if (i >= 2 * PREFETCH_AHEAD) {
+            prefetch(&world_awake_motion(world, i - 2 * PREFETCH_AHEAD)->travel, CACHE_LINE);
+        }
         const Motion *motion = world_awake_motion(world, i);
         members[i] = (Member){.parent = i,
                               .island = NONE,
@@ -45,6 +51,20 @@ static void join_links(Member *members, const Link *links, uint32_t count) {
     }
 }
 
+static inline void inherit_tier(const PhysdWorld *world, Island *island, uint32_t member) {
+    uint8_t tier = world->scratch.members.items[member].tier;
+    if (tier > 0 && tier >= island->tier) {
+        float hold = world_awake_motion(world, member)->tier_hold;
+        island->tier_hold = tier > island->tier ? hold : float_max(hold, island->tier_hold);
+        island->tier_bodies = tier > island->tier ? 1 : island->tier_bodies + 1;
+        island->tier = tier;
+    }
+}
+
+static bool tier_is_borrowed(const Island *island) {
+    return island->tier > 0 && island->tier_bodies * TIER_QUORUM < island->body_count;
+}
+
 // A parent always comes before its child, so one pass in order numbers them all.
 static void number_islands(PhysdWorld *world) {
     Scratch *scratch = &world->scratch;
@@ -63,10 +83,31 @@ static void number_islands(PhysdWorld *world) {
         Island *island = &scratch->islands.items[member->island];
         island->body_count++;
         island->fast_bodies += member->fast;
-        if (member->tier > 0 && member->tier >= island->tier) {
-            float hold = world_awake_motion(world, i)->tier_hold;
-            island->tier_hold = member->tier > island->tier ? hold : float_max(hold, island->tier_hold);
-            island->tier = member->tier;
+        inherit_tier(world, island, i);
+    }
+}
+
+// A pile would otherwise take on the effort of every small collision that falls into it.
+static void drop_borrowed_tiers(PhysdWorld *world) {
+    Scratch *scratch = &world->scratch;
+    for (bool dropped = true; dropped;) {
+        dropped = false;
+        for (uint32_t i = 0; i < scratch->members.count; i++) {
+            Member *member = &scratch->members.items[i];
+            const Island *island =
+                member->tier > 0 && member->dynamic ? &scratch->islands.items[member->island] : NULL;
+            if (island != NULL && member->tier == island->tier && tier_is_borrowed(island)) {
+                member->tier--;
+                dropped = true;
+            }
+        }
+        for (uint32_t i = 0; i < scratch->islands.count && dropped; i++) {
+            scratch->islands.items[i].tier = 0;
+        }
+        for (uint32_t i = 0; i < scratch->members.count && dropped; i++) {
+            if (scratch->members.items[i].dynamic) {
+                inherit_tier(world, &scratch->islands.items[scratch->members.items[i].island], i);
+            }
         }
     }
 }
@@ -103,6 +144,11 @@ void islands_build(PhysdWorld *world) {
     join_links(scratch->members.items, scratch->contact_links.items, scratch->contact_links.count);
     join_links(scratch->members.items, scratch->joint_links.items, scratch->joint_links.count);
     number_islands(world);
+    for (uint32_t i = 0; i < scratch->islands.count; i++) {
+        if (tier_is_borrowed(&scratch->islands.items[i])) {
+            drop_borrowed_tiers(world);
+        }
+    }
     weigh_links(scratch, scratch->contact_links.items, scratch->contact_links.count);
     weigh_links(scratch, scratch->joint_links.items, scratch->joint_links.count);
     weigh_links(scratch, wheels.items, wheels.count);

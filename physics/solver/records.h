@@ -42,8 +42,9 @@ typedef struct Island {
     uint32_t link_count, body_count;
     uint32_t ground_links; // with what forces cannot move
     uint32_t fast_bodies;
-    float heaviest_jointed; // kg
-    float foreseen_load;    // that this could put on the lightest joint, m/s^2
+    uint32_t tier_bodies;     // that bring its tier with them
+    float least_inverse_mass; // of a jointed body that forces move; 0 with none
+    float foreseen_load;      // that the heaviest could put on the lightest joint, m/s^2
     float tier_hold;
     uint32_t group; // NONE when it needs no solver
     uint32_t ring;  // the first of its motions to fall asleep
@@ -62,6 +63,7 @@ typedef struct Span {
 // share a group never changes a result.
 typedef struct Group {
     Span members, links[LINK_KINDS];
+    uint32_t island_count;
     uint8_t tier;
     bool jointed;
     uint8_t soft_substeps; // an island with soft bodies has a group to itself
@@ -108,7 +110,8 @@ typedef struct LanePlan {
     uint32_t indices[MAX_LANE_COUNT];
     uint32_t reads[2][MAX_LANE_COUNT];
     uint32_t writes[2][MAX_LANE_COUNT];
-    uint32_t count; // the other lanes repeat the first index, on the fixed slot
+    uint32_t count;   // the other lanes repeat the first index, on the fixed slot
+    uint32_t flipped; // of strands: a bit for each lane whose end 1 is toward the free end
 } LanePlan;
 
 typedef ARRAY(LanePlan) LanePlans;

@@ -13,6 +13,7 @@ void islands_choose_tiers(PhysdWorld *world);
 
 // The first free colour for a link, which its dynamic ends then hold.
 uint8_t color_claim(Member *members, const Link *link);
+void colors_release(Member *members, const Link *links, uint32_t count);
 void contacts_color(PhysdWorld *world);
 
 // Sorts the islands that need solving, with their members and links, into groups.

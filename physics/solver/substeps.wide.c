@@ -1,6 +1,7 @@
 // One group's tick, as a list of passes.
 #include "physics/joints/mimics.h"
 #include "physics/joints/movers.h"
+#include "physics/joints/strands.h"
 #include "physics/soft/softs.h"
 #include "physics/solver/contact_passes.h"
 #include "physics/solver/slender.h"
@@ -115,22 +116,25 @@ static void bounce_and_store(const Lanes *lanes, PhysdWorld *world, uint32_t *pu
 }
 
 // What is solved last holds best, so in every pass drives come before joints, and joints before contacts.
-static void join(PhysdWorld *world, const Substeps *substeps, JointPass pass) {
+static void join(PhysdWorld *world, const Substeps *substeps, JointPass pass, bool with_strands) {
     if (substeps->jointed) {
         drives_pass(world, substeps, pass);
         mimics_pass(world, substeps, pass);
         ISA_SYMBOL(joints_pass)(world, substeps, pass);
+        if (with_strands) {
+            ISA_SYMBOL(strands_pass)(world, substeps, pass);
+        }
     }
 }
 
 void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint32_t *pushed) {
     Lanes lanes = lanes_prepare(world, substeps);
-    join(world, substeps, JOINTS_PREPARE);
+    join(world, substeps, JOINTS_PREPARE, true);
     for (uint32_t substep = 0; substep < substeps->count; substep++) {
         accelerate(&lanes, world, substep);
-        join(world, substeps, JOINTS_WARM_START);
+        join(world, substeps, JOINTS_WARM_START, false);
         softs_press(world, substeps, substep);
-        join(world, substeps, JOINTS_PRESS);
+        join(world, substeps, JOINTS_PRESS, true);
         slenders_enter(world);
         vehicles_pass(world, substeps, WHEELS_PRESS);
         press(&lanes);
@@ -138,13 +142,13 @@ void ISA_SYMBOL(substeps_run)(PhysdWorld *world, const Substeps *substeps, uint3
         slenders_foresee(world, substeps->seconds);
         move(&lanes);
         softs_move(world, substeps);
-        join(world, substeps, JOINTS_RELAX);
+        join(world, substeps, JOINTS_RELAX, substep + 1 == substeps->count);
         slenders_enter(world);
         vehicles_pass(world, substeps, WHEELS_RELAX);
         relax(&lanes);
         slenders_leave(world);
     }
-    join(world, substeps, JOINTS_STORE);
+    join(world, substeps, JOINTS_STORE, true);
     slenders_enter(world);
     vehicles_pass(world, substeps, WHEELS_STORE);
     bounce_and_store(&lanes, world, pushed);

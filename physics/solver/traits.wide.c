@@ -5,20 +5,17 @@
 #include "physics/solver/body_lanes.h"
 #include "physics/solver/slender.h"
 
-// R D R^T
+// An even inertia stays exactly so.
 LANES_INLINE Symmetrics turned_inertia(Quats axes, Vec3s diagonal) {
     Mat3s r = mat3s_from_quats(axes);
-    Mat3s scaled = {vec3s_scale(r.x, diagonal.x), vec3s_scale(r.y, diagonal.y), vec3s_scale(r.z, diagonal.z)};
-    Vec3s x = mat3s_apply(&scaled, (Vec3s){r.x.x, r.y.x, r.z.x});
-    Vec3s y = mat3s_apply(&scaled, (Vec3s){r.x.y, r.y.y, r.z.y});
-    Vec3s z = mat3s_apply(&scaled, (Vec3s){r.x.z, r.y.z, r.z.z});
+    Symmetrics turned = symmetrics_from_axes(&r, diagonal);
     Mask uneven = (diagonal.x != diagonal.y) | (diagonal.y != diagonal.z);
-    return (Symmetrics){lanes_select(uneven, x.x, diagonal.x),
-                        lanes_where(uneven, x.y),
-                        lanes_where(uneven, x.z),
-                        lanes_select(uneven, y.y, diagonal.x),
-                        lanes_where(uneven, y.z),
-                        lanes_select(uneven, z.z, diagonal.x)};
+    return (Symmetrics){lanes_select(uneven, turned.xx, diagonal.x),
+                        lanes_where(uneven, turned.xy),
+                        lanes_where(uneven, turned.xz),
+                        lanes_select(uneven, turned.yy, diagonal.x),
+                        lanes_where(uneven, turned.yz),
+                        lanes_select(uneven, turned.zz, diagonal.x)};
 }
 
 // As motion_imbalance.

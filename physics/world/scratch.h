@@ -84,6 +84,9 @@ typedef struct Scratch {
     IndexArray breakable_joints; // among those linked
     LanePlans joint_plans;
     ARRAY(char) joint_lanes;
+    LanePlans strand_plans;
+    ARRAY(Span) strand_bundles; // of those plans: the strands that share lanes
+    ARRAY(char) strand_lanes;
     ARRAY(Mimic) mimics;
     ARRAY(Drive) drives;
 
@@ -132,6 +135,9 @@ typedef struct Scratch {
     X(joint_plans)           \
     X(mimics)                \
     X(joint_lanes)           \
+    X(strand_plans)          \
+    X(strand_bundles)        \
+    X(strand_lanes)          \
     X(drives)
 
 #endif

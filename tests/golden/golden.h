@@ -15,7 +15,7 @@ typedef struct GoldenScene {
 
 extern const GoldenScene golden_vehicles;
 extern const GoldenScene golden_characters;
-extern const GoldenScene golden_joints;
+extern const GoldenScene golden_joints, golden_chains;
 extern const GoldenScene golden_robot;
 extern const GoldenScene golden_soft;
 extern const GoldenScene golden_damage, golden_liquids;
