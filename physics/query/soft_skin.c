@@ -138,6 +138,9 @@ static void measure_to_piece(const PhysdWorld *world, uint32_t body, const Piece
     Point origin = world_body_pose(world, body)->position;
     if (piece->shape.kind != SHAPE_SURFACE) {
         Visitor visitor = visitor_of(piece, pose, origin);
+        if (soft_encloses(soft, visitor.origin)) {
+            nearness_offer(nearest, 0.0, vec3(0.0f, 1.0f, 0.0f));
+        }
         double beyond = point_length(visitor.origin) - piece->shape.outer_radius -
                         vec3_length(vec3_max(vec3_abs(world_body_motion(world, body)->extent.min),
                                              vec3_abs(world_body_motion(world, body)->extent.max)));
@@ -172,6 +175,9 @@ static void measure_to_particles(const PhysdWorld *world, uint32_t body, uint32_
     const Soft *cloud = world_soft(world, other);
     Point offset = point_sub(world_body_pose(world, other)->position, world_body_pose(world, body)->position);
     float skins = soft->facts.radius + cloud->facts.radius;
+    if (soft_encloses(soft, point_offset(offset, cloud->particles.items[0].position))) {
+        nearness_offer(nearest, 0.0, vec3(0.0f, sign, 0.0f));
+    }
     for (uint32_t i = 0; i < cloud->particles.count; i++) {
         Vec3 point = vec3_from(point_offset(offset, cloud->particles.items[i].position));
         Closest closest = soft_closest(soft, point, (float)nearest->distance + skins);

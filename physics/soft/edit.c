@@ -129,6 +129,9 @@ void soft_follow(PhysdWorld *world, uint32_t body, bool asleep) {
     float pinned = world_body(world, body)->pinned_mass;
     soft_own_moving(world, soft);
     carry_along(soft, &motion->now);
+    if (!world_body(world, body)->enabled) {
+        holds_wake_targets(world, soft);
+    }
     if (asleep) {
         motion->now.velocity = motion->now.angular_velocity = vec3_splat(0.0f);
         soft_halt(soft);
@@ -308,6 +311,7 @@ void softs_forget(PhysdWorld *world, uint32_t body) {
         holds_forget(world, body);
         return;
     }
+    holds_wake_targets(world, soft);
     state->resting_hash -= soft->hash;
     state->soft_bytes -= soft->bytes;
     soft_release(soft);

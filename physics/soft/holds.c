@@ -138,6 +138,19 @@ bool physd_soft_hold(PhysdWorld *world, PhysdBodyId id, const PhysdSoftHold *hol
     return world_change(world, add_hold, &(HoldCall){.id = id, .hold = hold}, error);
 }
 
+// What hung from an attachment may be asleep in an island of its own.
+static void wake_target(PhysdWorld *world, const SoftHold *hold) {
+    if (hold_is_attached(world, hold) && world_body(world, hold->def.body.index)->type == PHYSD_DYNAMIC) {
+        motion_wake(world, world_body(world, hold->def.body.index)->motion);
+    }
+}
+
+void holds_wake_targets(PhysdWorld *world, const Soft *soft) {
+    for (uint32_t i = 0; i < soft->holds.count; i++) {
+        wake_target(world, &soft->holds.items[i]);
+    }
+}
+
 static void hold_remove(PhysdWorld *world, uint32_t body, uint32_t index) {
     Soft *soft = soft_own(world, body);
     uint32_t kept = 0;
@@ -165,6 +178,7 @@ static bool release(PhysdWorld *world, const void *arguments, PhysdError *error)
     if (!check_hold(world, call, error)) {
         return false;
     }
+    wake_target(world, &world_soft(world, call->id.index)->holds.items[call->index]);
     hold_remove(world, call->id.index, call->index);
     return true;
 }

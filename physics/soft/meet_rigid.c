@@ -14,6 +14,9 @@
 // An edge of a mesh that falls away by more than this sine is a ridge, which can reach between corners.
 #define RIDGE_SINE 0.3f
 
+// Inner particles may be met once a body's strain and the tick's travel come to this share of a cell.
+#define CRUSHED_SHARE 0.6f
+
 // All in the piece's frame.
 typedef struct Meeting {
     PhysdWorld *world;
@@ -98,10 +101,14 @@ static bool may_reach_between(const Meeting *meeting, const uint32_t at[3]) {
     return true;
 }
 
+static Bounds convex_reach(const Meeting *meeting) {
+    Vec3 half = meeting->piece->shape.half;
+    return bounds_grow((Bounds){vec3_negate(half), half}, meeting->reach + meeting->radius);
+}
+
 static void meet_convex(const Meeting *meeting) {
     const Shape *shape = &meeting->piece->shape;
-    Bounds near =
-        bounds_grow((Bounds){vec3_negate(shape->half), shape->half}, meeting->reach + meeting->radius);
+    Bounds near = convex_reach(meeting);
     Convex convex = convex_at(shape, (Point){0});
     for (uint32_t face = 0; face < meeting->skin.face_count; face++) {
         if (!bounds_overlap(skin_face_bounds(&meeting->skin, face), near)) {
@@ -137,12 +144,16 @@ static void meet_enclosed(const Meeting *meeting, Vec3 middle) {
     skin_weigh_face(&meeting->skin, exit.face, exit.shares, 1.0f, contact);
 }
 
+static uint32_t point_on_surface(const Meeting *meeting, uint32_t point, Manifold manifolds[MAX_MANIFOLDS]) {
+    Pose pose = {point_from(meeting->skin.points[point]), QUAT_IDENTITY};
+    return collide_surface(&meeting->piece->shape, &meeting->ball, &pose, meeting->reach,
+                           meeting->world->runtime.isa, manifolds);
+}
+
 // Keeps the nearest contact as the point's probe.
 static void probe_surface(const Meeting *meeting, uint32_t point) {
     Manifold manifolds[MAX_MANIFOLDS];
-    Pose pose = {point_from(meeting->skin.points[point]), QUAT_IDENTITY};
-    uint32_t count = collide_surface(&meeting->piece->shape, &meeting->ball, &pose, meeting->reach,
-                                     meeting->world->runtime.isa, manifolds);
+    uint32_t count = point_on_surface(meeting, point, manifolds);
     SoftProbe *nearest = &meeting->probes[point];
     *nearest = (SoftProbe){.separation = meeting->reach};
     for (uint32_t i = 0; i < count; i++) {
@@ -279,6 +290,42 @@ static void meet_surface(const Meeting *meeting) {
     }
 }
 
+// One that has slipped to the far side of something thin is left to be pulled back.
+static void add_inner_contact(const Meeting *meeting, uint32_t point, SoftProbe probe) {
+    Vec3 inward = vec3_sub(meeting->center, meeting->skin.points[point]);
+    if (probe.separation + meeting->radius + vec3_dot(probe.normal, inward) > 0.0f) {
+        add_point_contact(meeting, point, probe);
+    }
+}
+
+// A hard hit or a heavy load can drive a solid's inner particles out through its skin.
+static void meet_inner_particles(const Meeting *meeting) {
+    const Soft *soft = meeting->skin.soft;
+    const Shape *shape = &meeting->piece->shape;
+    if (soft->cells.count == 0 || meeting->skin.carried ||
+        meeting->reach / soft->facts.spacing + soft->facts.peak_strain < CRUSHED_SHARE) {
+        return;
+    }
+    for (uint32_t corner = 0; corner < 3 * meeting->skin.face_count; corner++) {
+        meeting->probes[meeting->skin.faces[corner / 3].corners[corner % 3]].separation = 0.0f;
+    }
+    for (uint32_t i = 0; i < meeting->skin.point_count; i++) {
+        Vec3 point = meeting->skin.points[i];
+        if (meeting->probes[i].separation != INFINITY) {
+            continue;
+        }
+        if (shape->kind == SHAPE_SURFACE) {
+            Manifold manifolds[MAX_MANIFOLDS];
+            for (uint32_t found = point_on_surface(meeting, i, manifolds); found-- > 0;) {
+                add_inner_contact(meeting, i,
+                                  (SoftProbe){manifolds[found].normal, manifolds[found].separations[0]});
+            }
+        } else if (bounds_overlap((Bounds){point, point}, convex_reach(meeting))) {
+            add_inner_contact(meeting, i, probe_convex(meeting, point));
+        }
+    }
+}
+
 // What is tied into a body, such as a bone, may stay inside it.
 static bool soft_is_attached_to(const Soft *soft, uint32_t body) {
     for (uint32_t i = 0; i < soft->holds.count; i++) {
@@ -325,4 +372,5 @@ void contacts_with_piece(PhysdWorld *world, uint32_t body, uint32_t other, uint3
                           vec3_from(point_sub(pose.position, world_body_pose(world, body)->position)));
         }
     }
+    meet_inner_particles(&meeting);
 }

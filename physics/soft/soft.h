@@ -73,6 +73,9 @@ static inline bool hold_is_attached(const PhysdWorld *world, const SoftHold *hol
 // where they stand.
 void hold_tie(PhysdWorld *world, Soft *soft, uint32_t index, const Vec3 *anchors);
 
+// The body is about to stop holding them up.
+void holds_wake_targets(PhysdWorld *world, const Soft *soft);
+
 // Releases the attachments to a rigid body.
 void holds_forget(PhysdWorld *world, uint32_t body);
 

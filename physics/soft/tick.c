@@ -240,6 +240,9 @@ static void run_arrive(PhysdWorld *world, SoftRun *run) {
         soft_settle(world, run);
     }
     loads_expire(soft);
+    if (world->scratch.sensing_pairs.count > 0) {
+        soft_fit_motion(world, soft); // triggers need its extent before it is otherwise measured
+    }
     for (uint32_t i = 0; i < soft->holds.count; i++) {
         if (!hold_is_pin(&soft->holds.items[i])) {
             soft->holds.items[i].seen = *world_body_pose(world, soft->holds.items[i].def.body.index);

@@ -215,8 +215,8 @@ static bool check_value(const Search *search, const cJSON *value);
 
 static bool check_member(const Search *search, const cJSON *object, const cJSON *member) {
     const char *key = member->string;
-    if (cJSON_IsString(member) &&
-        (name_equals("body", key) || name_equals("a", key) || name_equals("b", key))) {
+    if (cJSON_IsString(member) && (name_equals("body", key) || name_equals("a", key) ||
+                                   name_equals("b", key) || name_equals("target", key))) {
         return check_name(search, member);
     }
     if (cJSON_IsString(member) && name_equals("match", key)) {

@@ -24,6 +24,19 @@ static void build(PhysdWorld *world) {
     PhysdBodyId flag = add_jelly(world, cloth);
     pin_region(world, flag, region_face(2, 1.0));
     hold_region(world, flag, region_face(2, -1.0), weight);
+
+    // A ribbon swings on a hinge along its end, into the flag, and tears.
+    Jelly ribbon = jelly_of(PHYSD_SOFT_CLOTH, -2.0, 2.2, 1.1, vec3(0.4f, 1.0f, 1.6f));
+    ribbon.soft.tear_strain = 0.03f;
+    PhysdJointDef hinge = physd_joint_default(PHYSD_JOINT_HINGE);
+    hinge.a = add_jelly(world, ribbon);
+    PhysdRegion end = region_face(2, -1.0);
+    uint32_t particles[8];
+    hinge.regions[0] = (PhysdParticleList){particles, physd_soft_select(world, hinge.a, &end, particles, 8)};
+    PhysdQuat frame;
+    physd_joint_frame((Point){1.0, 0.0, 0.0}, (Point){0}, &frame);
+    physd_joint_place(world, &hinge, physd_joint_world_frame(world, &hinge, 0).anchor, frame);
+    must(physd_joints_add(world, &hinge, 1, NULL, &error), &error);
 }
 
 const GoldenScene golden_soft = {"soft", 120, build, NULL};

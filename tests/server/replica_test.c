@@ -10,17 +10,6 @@
 
 SERVER_SUITE(replica);
 
-static void await_copy(Peer *leader, const Daemon *replica) {
-    static char expected[TEXT_BYTES], found[TEXT_BYTES];
-    cr_assert(summarize(leader, expected));
-    Peer peer = peer_connect(replica);
-    while (!summarize(&peer, found) || strcmp(found, expected) != 0) {
-        usleep(2000);
-    }
-    cr_assert_eq(number_at(peer_call(&peer, "world_state", "{}"), "replica.mismatches"), 0);
-    peer_close(&peer);
-}
-
 Test(replica, early_late_and_chained_replicas_follow_every_kind_of_change) {
     Daemon leader = daemon_start(ARGS("--scene", "demo"));
     Peer peer = peer_connect(&leader);

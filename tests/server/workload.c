@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 Move move_random(Random *random) {
     // A '#' stands for a digit from 1 to 3.
@@ -68,4 +69,15 @@ void daemon_await_log(Daemon *daemon, const char *part) {
     while (!strstr(line, part)) {
         cr_assert_not_null(fgets(line, sizeof line, daemon->log), "no '%s' in the log; last: %s", part, line);
     }
+}
+
+void await_copy(Peer *leader, const Daemon *replica) {
+    static char expected[TEXT_BYTES], found[TEXT_BYTES];
+    cr_assert(summarize(leader, expected));
+    Peer peer = peer_connect(replica);
+    while (!summarize(&peer, found) || strcmp(found, expected) != 0) {
+        usleep(2000);
+    }
+    cr_assert_eq(number_at(peer_call(&peer, "world_state", "{}"), "replica.mismatches"), 0);
+    peer_close(&peer);
 }

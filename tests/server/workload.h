@@ -17,6 +17,9 @@ Move move_random(Random *random);
 // Every world with its mode, tick, epoch and hash, and its snapshots. False if the daemon refuses to say.
 bool summarize(Peer *peer, char summary[TEXT_BYTES]);
 
+// Waits until a replica's summary is its leader's, which it must reach with no mismatch.
+void await_copy(Peer *leader, const Daemon *replica);
+
 void daemon_kill(Daemon *daemon);
 
 // Reads the daemon's log up to a line that has `part`.
