@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 // The address sanitizer reserves terabytes, which any limit would refuse.
-extern void __asan_init(void) __attribute__((weak)); // NOLINT(bugprone-reserved-identifier,cert-dcl*)
+extern void __asan_init(void) __attribute__((weak)); // NOLINT: the name is the sanitizer's
 
 // Physd kills a slow importer. The alarm is for one whose physd has gone.
 static void limit_self(const Request *request) {

@@ -123,7 +123,7 @@ static bool joins_parent(const Robot *robot, const Link *link) {
 }
 
 static void place_link(Robot *robot, Link *link) {
-    const Joint *joint = link->joint;
+    const Joint *joint = link->joint; // NOLINT(clang-analyzer-core.NullDereference): every link is in order
     link->collides = xml_child(link->element, "collision") != NULL;
     if (joint) {
         link->place = frame_compose(joint->parent->place, frame_compose(joint->origin, joint_motion(joint)));

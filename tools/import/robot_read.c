@@ -187,8 +187,10 @@ bool robot_read(Robot *robot, const xmlNode *root) {
     robot->joints = request_alloc(robot->request, joints, sizeof(Joint));
     robot->links_by_name = xmlHashCreate((int)links);
     robot->joints_by_name = xmlHashCreate((int)links);
-    bool valid = (robot->links && robot->joints && robot->links_by_name && robot->joints_by_name) ||
-                 fault_no_memory(robot->fault);
+    if (!robot->links || !robot->joints || !robot->links_by_name || !robot->joints_by_name) {
+        return fault_no_memory(robot->fault);
+    }
+    bool valid = true;
     EACH_CHILD(element, root, "link") {
         valid = valid && read_link(robot, element, &robot->links[robot->link_count++]);
     }
