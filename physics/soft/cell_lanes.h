@@ -13,15 +13,20 @@
 #define BLEND_START 0.8f
 #define BLEND_END 1.2f
 
+// 2 mu and lambda, or a multiple of both.
+typedef struct Moduli {
+    Floats shear, bulk;
+} Moduli;
+
 typedef struct CellLanes {
     Batch batch;
     Vec3s gradients[3];
     Quats rotation;
     Symmetrics plastic;
-    Floats shear, bulk; // 2 mu and lambda, times the volume and the substep
-    Floats answer;      // the most strain rate that the impulse for a unit of strain gives
-    Floats viscosity;   // the sweep's impulse is this times that stress of the strain rate
-    Vec3s turned[3];    // the gradients, along world axes
+    Moduli moduli;    // times the volume and the substep
+    Floats answer;    // the most strain rate that the impulse for a unit of strain gives
+    Floats viscosity; // the sweep's impulse is this times that stress of the strain rate
+    Vec3s turned[3];  // the gradients, along world axes
 } CellLanes;
 
 // a.x v.x + a.y v.y + a.z v.z, for the columns of a matrix.
@@ -84,17 +89,28 @@ LANES_INLINE Quats rotation_follow(Quats rotation, const Vec3s deformation[3]) {
     return quats_normalize(quats_mul(step, rotation));
 }
 
+// Returns the volume.
+LANES_INLINE Floats cell_shape_gather(LaneRecords cells, Vec3s gradients[3]) {
+    size_t start = offsetof(SoftCell, volume);
+    Row a = lanes_gather(cells, start), b = lanes_gather(cells, start + 16),
+        c = lanes_gather(cells, start + 24);
+    gradients[0] = (Vec3s){a.at[1], a.at[2], a.at[3]};
+    gradients[1] = row_vector(b);
+    gradients[2] = (Vec3s){c.at[1], c.at[2], c.at[3]};
+    return a.at[0];
+}
+
+LANES_INLINE Symmetrics cell_plastic_gather(LaneRecords cells) {
+    Row low = lanes_gather(cells, offsetof(SoftCell, plastic));
+    Row high = lanes_gather(cells, offsetof(SoftCell, plastic.yz));
+    return (Symmetrics){low.at[0], low.at[1], low.at[2], low.at[3], high.at[0], high.at[1]};
+}
+
 LANES_INLINE void cell_load(CellLanes *cell, Stuff *stuff, SoftCell *cells, float mu, float lambda) {
     LaneRecords records = LANE_RECORDS(cells, cell->batch.elements);
-    size_t start = offsetof(SoftCell, plastic);
-    Row a = lanes_gather(records, start), b = lanes_gather(records, start + 16);
-    Row c = lanes_gather(records, start + 32), d = lanes_gather(records, start + 48);
     cell->rotation = row_quats(lanes_gather(records, offsetof(SoftCell, rotation)));
-    cell->plastic = (Symmetrics){a.at[0], a.at[1], a.at[2], a.at[3], b.at[0], b.at[1]};
-    Floats volume = b.at[2];
-    cell->gradients[0] = (Vec3s){b.at[3], c.at[0], c.at[1]};
-    cell->gradients[1] = (Vec3s){c.at[2], c.at[3], d.at[0]};
-    cell->gradients[2] = (Vec3s){d.at[1], d.at[2], d.at[3]};
+    cell->plastic = cell_plastic_gather(records);
+    Floats volume = cell_shape_gather(records, cell->gradients);
 
     // The strain answers a stress S with sym(S G), where G sums inverse mass times gradient squared.
     Symmetrics response = {0};
@@ -112,8 +128,7 @@ LANES_INLINE void cell_load(CellLanes *cell, Stuff *stuff, SoftCell *cells, floa
     Floats bulk = lanes_min(lanes_splat(lambda), stiffest - shear);
     stuff->capped |= (shear < 2.0f * mu) & (to_pressure > 0.0f);
     cell->answer = (shear * to_shear + bulk * to_pressure) * stuff->seconds;
-    cell->shear = shear * volume * stuff->seconds;
-    cell->bulk = bulk * volume * stuff->seconds;
+    cell->moduli = (Moduli){shear * volume * stuff->seconds, bulk * volume * stuff->seconds};
 }
 
 // The change of shape past the yield sets. A change of volume never does, as in metals and clay.
@@ -160,28 +175,52 @@ LANES_INLINE Symmetrics cell_strain(CellLanes *cell, Stuff *stuff, Vec3s axes[3]
 }
 
 // 2 mu e + lambda tr(e) I
-LANES_INLINE Symmetrics linear_stress(const CellLanes *cell, Symmetrics strain) {
-    return symmetrics_shift(symmetrics_scale(strain, cell->shear), symmetrics_trace(strain) * cell->bulk);
+LANES_INLINE Symmetrics linear_stress(Moduli moduli, Symmetrics strain) {
+    return symmetrics_shift(symmetrics_scale(strain, moduli.shear), symmetrics_trace(strain) * moduli.bulk);
 }
 
-// mu S + (lambda (J - 1) - mu / J) cof(S), for the stretch S and its determinant J.
-LANES_INLINE Symmetrics neo_hookean_stress(const CellLanes *cell, Symmetrics strain) {
-    Symmetrics s = symmetrics_shift(strain, lanes_splat(1.0f));
-    Symmetrics cofactors = {s.yy * s.zz - s.yz * s.yz, s.xz * s.yz - s.xy * s.zz, s.xy * s.yz - s.xz * s.yy,
-                            s.xx * s.zz - s.xz * s.xz, s.xy * s.xz - s.xx * s.yz, s.xx * s.yy - s.xy * s.xy};
-    Floats volume = s.xx * cofactors.xx + s.xy * cofactors.xy + s.xz * cofactors.xz;
-    Floats mu = 0.5f * cell->shear;
-    Floats pressure = cell->bulk * (volume - 1.0f) - mu / lanes_max(volume, lanes_splat(FLATTEST_VOLUME));
-    Symmetrics stress = symmetrics_add_scaled(symmetrics_scale(s, mu), cofactors, pressure);
+// cof(S) - I and J - 1, for the stretch S = I + e and its determinant J. Near 1 they would round badly.
+LANES_INLINE Symmetrics stretch_cofactors(Symmetrics e, Floats *swell) {
+    Symmetrics c = {e.yy * e.zz - e.yz * e.yz, e.xz * e.yz - e.xy * e.zz, e.xy * e.yz - e.xz * e.yy,
+                    e.xx * e.zz - e.xz * e.xz, e.xy * e.xz - e.xx * e.yz, e.xx * e.yy - e.xy * e.xy};
+    *swell = symmetrics_trace(e) + symmetrics_trace(c) + (e.xx * c.xx + e.xy * c.xy + e.xz * c.xz);
+    return symmetrics_shift(symmetrics_add_scaled(c, e, lanes_splat(-1.0f)), symmetrics_trace(e));
+}
+
+LANES_INLINE Symmetrics stress_blend(Moduli moduli, Symmetrics strain, Symmetrics stress) {
     Floats blend = (BLEND_END - lanes_sqrt(symmetrics_squared(strain))) * (1.0f / (BLEND_END - BLEND_START));
     blend = lanes_min(lanes_max(blend, lanes_splat(0.0f)), lanes_splat(1.0f));
-    return symmetrics_add_scaled(symmetrics_scale(linear_stress(cell, strain), 1.0f - blend), stress, blend);
+    return symmetrics_add_scaled(symmetrics_scale(linear_stress(moduli, strain), 1.0f - blend), stress,
+                                 blend);
+}
+
+// mu S + (lambda (J - 1) - mu / J) cof(S)
+LANES_INLINE Symmetrics neo_hookean_stress(Moduli moduli, Symmetrics strain) {
+    Floats swell;
+    Symmetrics cofactors = stretch_cofactors(strain, &swell);
+    Floats mu = 0.5f * moduli.shear;
+    Floats held = lanes_max(swell, lanes_splat(FLATTEST_VOLUME - 1.0f));
+    Floats excess = moduli.bulk * swell + mu * held / (1.0f + held); // the pressure, plus mu
+    Symmetrics stress = symmetrics_add_scaled(symmetrics_scale(strain, mu), cofactors, excess - mu);
+    return stress_blend(moduli, strain, symmetrics_shift(stress, excess));
+}
+
+// 2 mu dev(e) + K (J - 1) cof(S): linear in a change of shape, with the true volume kept by the bulk modulus.
+LANES_INLINE Symmetrics volume_stress(Moduli moduli, Symmetrics strain) {
+    Floats swell;
+    Symmetrics cofactors = stretch_cofactors(strain, &swell);
+    Floats third = moduli.shear * (1.0f / 3.0f);
+    Floats pressure = (moduli.bulk + third) * swell;
+    Symmetrics stress = symmetrics_add_scaled(symmetrics_scale(strain, moduli.shear), cofactors, pressure);
+    return stress_blend(moduli, strain,
+                        symmetrics_shift(stress, pressure - third * symmetrics_trace(strain)));
 }
 
 LANES_INLINE void cell_push(CellLanes *cell, Stuff *stuff, bool neo_hookean) {
     Vec3s axes[3], pulls[3];
     Symmetrics strain = cell_strain(cell, stuff, axes, 1);
-    Symmetrics stress = neo_hookean ? neo_hookean_stress(cell, strain) : linear_stress(cell, strain);
+    Symmetrics stress =
+        neo_hookean ? neo_hookean_stress(cell->moduli, strain) : linear_stress(cell->moduli, strain);
     EACH_CORNER(i, 3) {
         cell->turned[i] = columns_apply(axes, cell->gradients[i]);
         pulls[i] = vec3s_negate(columns_apply(axes, symmetrics_apply(&stress, cell->gradients[i])));
@@ -199,7 +238,7 @@ LANES_INLINE void cell_sweep(const CellLanes *cell, const Stuff *stuff) {
         relative[i] = vec3s_sub(row_vector(speeds[i + 1]), row_vector(speeds[0]));
     }
     outer_sum(relative, cell->turned, rate);
-    Symmetrics stress = symmetrics_scale(linear_stress(cell, symmetric_part(rate)), -cell->viscosity);
+    Symmetrics stress = symmetrics_scale(linear_stress(cell->moduli, symmetric_part(rate)), -cell->viscosity);
     EACH_CORNER(i, 3) {
         pulls[i] = symmetrics_apply(&stress, cell->turned[i]);
         speeds_push(stuff, &cell->batch, i + 1, speeds[i + 1], pulls[i]);

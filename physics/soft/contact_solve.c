@@ -1,5 +1,6 @@
 // Solving soft bodies' contacts. Each substep starts from no impulse: the elastic forces have already told
 // the particles what they must carry.
+#include "physics/soft/fem.h"
 #include "physics/soft/rigid_end.h"
 
 // The share of an overlap that a substep undoes, for each unit of the world's contact stiffening.
@@ -105,6 +106,7 @@ void contacts_solve(PhysdWorld *world, float seconds, float elapsed, bool first)
     float per_second = 1.0f / seconds;
     float correction = float_min(OVERLAP_CORRECTION * settings->contact_stiffening, 1.0f) * per_second;
     EACH_MEETING(world, meeting) {
+        bool stiff = meeting_is_stiff(world, meeting);
         EACH_CONTACT(world, meeting, contact) {
             if (first) {
                 float separation = contact_separation(&world->scratch, contact, elapsed);
@@ -114,7 +116,9 @@ void contacts_solve(PhysdWorld *world, float seconds, float elapsed, bool first)
                 contact->impulse = 0.0f;
                 contact->friction = vec3_splat(0.0f);
             }
-            contact_solve(&world->scratch, contact);
+            if (!stiff) {
+                contact_solve(&world->scratch, contact);
+            }
         }
     }
 }

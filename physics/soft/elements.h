@@ -30,6 +30,21 @@ static inline void elements_pass(const ElementWork *work, ElementPass pass) {
     ISA_CHOOSE(elements_pass, work->world->runtime.isa)(work, pass);
 }
 
+// Young's modulus of its cells. Those of a generated solid stand for its skin too, as their mass does.
+static inline float soft_modulus(const Soft *soft) {
+    bool skinned = soft->def.shape != PHYSD_SOFT_MESH && soft->cells.count > 0 && soft->rest_volume > 0.0f;
+    return soft->def.stiffness * (skinned ? float_clamp(soft->share / soft->rest_volume, 0.5f, 2.0f) : 1.0f);
+}
+
+// Of the box around the body as it was built, skin included.
+static inline Vec3 soft_sides(const Soft *soft) {
+    Bounds bounds = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < soft->particles.count; i++) {
+        bounds = bounds_include(bounds, soft->particles.items[i].rest);
+    }
+    return vec3_scale(bounds_half(bounds_grow(bounds, soft->facts.radius)), 2.0f);
+}
+
 // 2 sin(angle / 2), positive when the faces close toward their fronts.
 static inline float fold_bend(Vec3 p0, Vec3 p1, Vec3 p2, Vec3 p3) {
     Vec3 edge = vec3_sub(p1, p0);

@@ -69,8 +69,11 @@ static void load_cells(const ElementWork *work, Stuff *stuff, float modulus) {
     float mu = modulus / (2.0f * (1.0f + poisson));
     float lambda = modulus * poisson / ((1.0f + poisson) * (1.0f - 2.0f * poisson));
     bool volumes = has_volume_cells(work);
-    Batches batches = batches_make(work, &soft->cells.raw, sizeof(SoftCell),
-                                   volumes ? sizeof(SpringLanes) : sizeof(CellLanes));
+    // Finite elements need their cells here only to yield.
+    RawArray cells =
+        is_left_to_fem(work) && soft->def.plastic_yield == 0.0f ? (RawArray){0} : soft->cells.raw;
+    Batches batches =
+        batches_make(work, &cells, sizeof(SoftCell), volumes ? sizeof(SpringLanes) : sizeof(CellLanes));
     work->run->cells = batches;
     for (uint32_t i = 0; i < batches.count && !volumes; i++) {
         CellLanes *cell = (CellLanes *)lanes_of(work, batches) + i;
@@ -127,7 +130,7 @@ static void load_folds(const ElementWork *work, float modulus) {
 
 static void load(const ElementWork *work, Stuff *stuff) {
     float modulus = work->settling ? SETTLING_STIFFNESS : work->soft->def.stiffness;
-    load_cells(work, stuff, modulus);
+    load_cells(work, stuff, work->settling ? modulus : soft_modulus(work->soft));
     if (lanes_any(stuff->capped)) {
         stuff->viscous_seconds =
             float_max(stuff->viscous_seconds, 0.5f * (1.0f + CAPPED_DAMPING) * work->seconds);

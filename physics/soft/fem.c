@@ -1,400 +1,340 @@
-// The substep of a stiff body: conjugate gradients in doubles, preconditioned by its factor or else its
-// diagonal.
+// The substep of a stiff body: conjugate gradients, preconditioned by its factor or else its diagonal. Forces
+// come from each element's stress, so rounding them to floats can strain the body but never push it.
 #include "physics/soft/fem.h"
 
-#include "physics/soft/fem_factor.h"
-#include "physics/soft/tick.h"
+#include "physics/soft/elements.h"
+#include "physics/soft/fem_body.h"
+#include "physics/soft/volume.h"
 
-#define FLATTEST_VOLUME 0.05 // of its own; a flatter cell keeps the rotation that was last found for it
-#define POLAR_TOLERANCE 1e-6 // on the square of a step, which is about the error that it leaves
-#define MAX_POLAR_STEPS 12
-#define SPEED_FLOOR 1e-6     // m/s: an error this small is under the rounding of positions
-#define ROUND_TOLERANCE 1e-4 // on the energy of a round of contacts, against the first's
+// A solve stops at an error of this many of the body's lengths a second, which is near what the rounding of
+// its positions makes in a substep.
+#define SPEED_FLOOR 2e-5f
 
-// The slowest vibration is taken as this times wave speed times thickness over length squared, which is under
-// that of a beam, a plate or a cube: free, and held at one end.
-#define FREE_FREQUENCY 1.5
-#define HELD_FREQUENCY 0.4
+// `preserve_volume` makes the whole volume this many times as stiff as the material's.
+#define VOLUME_STIFFENING 100.0f
 
-enum { VELOCITY, RESIDUAL, STEP, DIRECTION, RESPONSE, DIAGONAL, VECTOR_COUNT };
+// The most that the elements may outweigh the mass in the system. Floats could not solve a stiffer one, and
+// it would give less than they can show.
+#define MAX_STIFFNESS_RATIO 1e7f
 
-Fem fem_of(PhysdWorld *world, const SoftRun *run) {
-    SoftScratch *scratch = &world->scratch.soft;
-    const Soft *soft = run_soft(world, run);
-    return (Fem){world,
-                 soft,
-                 &scratch->fem.bodies.items[run - scratch->runs.items],
-                 run_particles(world, run),
-                 scratch->fem.particles.items + run->first,
-                 soft->particles.count};
-}
+#define EACH_FEM(world, run) \
+    EACH_RUN(world, run)     \
+    if (soft_uses_fem(run_soft(world, run)))
 
-static Point *fem_vector(const Fem *fem, int which) {
-    return array_resize(fem->world, fem->world->scratch.soft.fem.vectors,
-                        (uint64_t)VECTOR_COUNT * fem->count) +
-           (size_t)which * fem->count;
-}
-
-static double slowest_frequency_squared(const Fem *fem) {
-    const Soft *soft = fem->soft;
-    Bounds bounds = BOUNDS_EMPTY;
-    double area = 0.0;
-    for (uint32_t i = 0; i < soft->faces.count; i++) {
-        const uint32_t *at = soft->faces.items[i].corners;
-        Vec3 corner = soft->particles.items[at[0]].rest;
-        area += 0.5 * vec3_length(vec3_cross(vec3_sub(soft->particles.items[at[1]].rest, corner),
-                                             vec3_sub(soft->particles.items[at[2]].rest, corner)));
-        bounds = bounds_include(bounds, corner);
+static double vectors_dot(const Float4 *a, const Float4 *b, uint32_t count) {
+    Float4 sums[2] = {0};
+    for (uint32_t i = 0; i + 1 < count; i += 2) {
+        sums[0] += a[i] * b[i];
+        sums[1] += a[i + 1] * b[i + 1];
     }
-    double length = 2.0 * vec3_largest(bounds_half(bounds));
-    double thickness = 4.0 * soft->rest_volume / area;
-    double shape = (fem->body->pinned ? HELD_FREQUENCY : FREE_FREQUENCY) * thickness / (length * length);
-    return shape * shape * soft->def.stiffness / soft->facts.density;
+    return float4_sum3(sums[0] + sums[1] +
+                       (count % 2 == 1 ? a[count - 1] * b[count - 1] : float4_splat(0.0f)));
 }
 
-void fem_prepare(PhysdWorld *world, const SoftRun *run, float seconds) {
-    SoftScratch *scratch = &world->scratch.soft;
-    if (!soft_uses_fem(run_soft(world, run))) {
-        return;
+static void vectors_add_scaled(Float4 *sums, const Float4 *terms, float scale, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        sums[i] += terms[i] * scale;
     }
-    array_resize(world, scratch->fem.bodies, scratch->runs.count);
-    array_resize(world, scratch->fem.particles, scratch->particles.count);
-    Fem fem = fem_of(world, run);
-    double poisson = soft_poisson(fem.soft);
-    double shear = fem.soft->def.stiffness / (1.0 + poisson);
-    *fem.body = (FemBody){.shear = shear,
-                          .bulk = shear * poisson / (1.0 - 2.0 * poisson),
-                          .turn = {quat_rotate_point(run->rotation, (Point){1, 0, 0}),
-                                   quat_rotate_point(run->rotation, (Point){0, 1, 0}),
-                                   quat_rotate_point(run->rotation, (Point){0, 0, 1})},
-                          .seconds = seconds,
-                          .viscous = (double)seconds + run->damping_seconds};
-    for (uint32_t i = 0; i < fem.count; i++) {
-        fem.body->pinned |= fem.particles[i].inverse_mass == 0.0f;
-        fem.kept[i].last = fem.particles[i].velocity;
-    }
-    fem.body->local =
-        (float)(1.0 / (1.0 + fem.body->seconds * fem.body->viscous * slowest_frequency_squared(&fem)));
-    fem.body->key = fem_factor_key(&fem);
 }
 
-// The rotation of a polar decomposition, by Newton's iteration (Higham, 1986).
-static inline Matrix rotation_of(Matrix m, Quat otherwise) {
-    for (int step = 0; step < MAX_POLAR_STEPS; step++) {
-        Matrix cofactors = matrix_cofactors(&m);
-        double determinant = point_dot(m.x, cofactors.x);
-        if (!(determinant > FLATTEST_VOLUME)) {
-            return (Matrix){quat_rotate_point(otherwise, (Point){1, 0, 0}),
-                            quat_rotate_point(otherwise, (Point){0, 1, 0}),
-                            quat_rotate_point(otherwise, (Point){0, 0, 1})};
-        }
-        double s = 0.5 / determinant;
-        Matrix change = {point_add_scaled(point_scale(m.x, -0.5), cofactors.x, s),
-                         point_add_scaled(point_scale(m.y, -0.5), cofactors.y, s),
-                         point_add_scaled(point_scale(m.z, -0.5), cofactors.z, s)};
-        m = matrix_add(&m, &change);
-        if (point_dot(change.x, change.x) + point_dot(change.y, change.y) + point_dot(change.z, change.z) <
-            POLAR_TOLERANCE) {
-            break;
-        }
-    }
-    return m;
-}
-
-// a b', for matrices given by columns.
-static inline Matrix times_transposed(const Matrix *a, const Matrix *b) {
-    return (Matrix){matrix_apply(a, (Point){b->x.x, b->y.x, b->z.x}),
-                    matrix_apply(a, (Point){b->x.y, b->y.y, b->z.y}),
-                    matrix_apply(a, (Point){b->x.z, b->y.z, b->z.z})};
-}
-
-static inline Matrix times(const Matrix *a, const Matrix *b) {
-    return (Matrix){matrix_apply(a, b->x), matrix_apply(a, b->y), matrix_apply(a, b->z)};
-}
-
-static inline Matrix spans_of(const Point *points, const uint32_t *at) {
-    return (Matrix){point_sub(points[at[1]], points[at[0]]), point_sub(points[at[2]], points[at[0]]),
-                    point_sub(points[at[3]], points[at[0]])};
-}
-
-// Adds to each corner `scale` times its gradient times the stress 2 mu sym(strain) + lambda tr(strain) I.
-static inline void stress_add(const FemBody *body, const Matrix *strain, const Matrix *gradients,
-                              double scale, const uint32_t *at, Point *sums) {
-    double shear = scale * body->shear;
-    double pressure = scale * body->bulk * (strain->x.x + strain->y.y + strain->z.z);
-    double xy = 0.5 * shear * (strain->x.y + strain->y.x);
-    double xz = 0.5 * shear * (strain->x.z + strain->z.x);
-    double yz = 0.5 * shear * (strain->y.z + strain->z.y);
-    Matrix stress = {{shear * strain->x.x + pressure, xy, xz},
-                     {xy, shear * strain->y.y + pressure, yz},
-                     {xz, yz, shear * strain->z.z + pressure}};
-    Matrix pulls = times(&stress, gradients);
-    sums[at[0]] = point_sub(sums[at[0]], point_add(point_add(pulls.x, pulls.y), pulls.z));
-    sums[at[1]] = point_add(sums[at[1]], pulls.x);
-    sums[at[2]] = point_add(sums[at[2]], pulls.y);
-    sums[at[3]] = point_add(sums[at[3]], pulls.z);
-}
-
-static void pinned_clear(const Fem *fem, Point *vector) {
+static void pinned_clear(const Fem *fem, Float4 *vector) {
     for (uint32_t i = 0; i < fem->count && fem->body->pinned; i++) {
-        vector[i] = fem->particles[i].inverse_mass > 0.0f ? vector[i] : (Point){0};
+        vector[i] = fem->particles[i].inverse_mass > 0.0f ? vector[i] : float4_splat(0.0f);
     }
 }
 
-// Finds the rotations, and the residual of a first guess: the velocities that the last substep left.
-static void survey(const Fem *fem) {
-    FemBody *body = fem->body;
-    Point *velocity = fem_vector(fem, VELOCITY);
-    Point *residual = fem_vector(fem, RESIDUAL);
-    Point *position = fem_vector(fem, STEP);
-    Point *ahead = fem_vector(fem, DIRECTION);
+// The mean of each particle's three diagonal entries, as if all elements were tetrahedra.
+static void diagonal_find(const Fem *fem) {
+    const FemBody *body = fem->body;
+    Float4 *diagonal = fem_vector(fem, FEM_DIAGONAL);
+    float modulus = body->seconds * body->viscous * (body->bulk + 2.0f * body->shear) / 3.0f;
     for (uint32_t i = 0; i < fem->count; i++) {
-        const Particle *particle = &fem->particles[i];
-        velocity[i] = point_from(particle->inverse_mass > 0.0f ? fem->kept[i].last : particle->velocity);
-        residual[i] = point_scale(point_sub(point_from(particle->velocity), velocity[i]), particle->mass);
-        position[i] = point_from(particle->position);
-        ahead[i] = point_add_scaled(position[i], velocity[i], body->viscous);
+        diagonal[i][0] = fem->particles[i].mass;
     }
-    Matrix *turned = array_resize(fem->world, fem->world->scratch.soft.fem.turned, fem->soft->cells.count);
-    Matrix sum = {0};
-    for (uint32_t i = 0; i < fem->soft->cells.count; i++) {
-        const SoftCell *cell = &fem->soft->cells.items[i];
-        const uint32_t *at = cell->element.particles;
-        Matrix gradients = {point_from(cell->gradients[0]), point_from(cell->gradients[1]),
-                            point_from(cell->gradients[2])};
-        Matrix spans = spans_of(position, at);
-        Matrix rotation = rotation_of(times_transposed(&spans, &gradients), cell->rotation);
-        sum = matrix_add(&sum, &rotation);
-        turned[i] = times(&rotation, &gradients);
-        // Along world axes, the elastic and viscous strain is F(x + viscous v) R' - I - R plastic R'.
-        spans = spans_of(ahead, at);
-        Matrix strain = times_transposed(&spans, &turned[i]);
-        const Symmetric *p = &cell->plastic;
-        if (p->xx != 0.0f || p->yy != 0.0f || p->xy != 0.0f || p->xz != 0.0f || p->yz != 0.0f) {
-            Matrix plastic = times(
-                &rotation,
-                &(Matrix){{-p->xx, -p->xy, -p->xz}, {-p->xy, -p->yy, -p->yz}, {-p->xz, -p->yz, -p->zz}});
-            plastic = times_transposed(&plastic, &rotation);
-            strain = matrix_add(&strain, &plastic);
+    for (const SoftCell *cell = fem->soft->cells.items;
+         cell < fem->soft->cells.items + fem->soft->cells.count; cell++) {
+        const Vec3 *g = cell->gradients;
+        float share = modulus * cell->volume * 0.25f *
+                      (vec3_length_squared(g[0]) + vec3_length_squared(g[1]) + vec3_length_squared(g[2]) +
+                       vec3_length_squared(vec3_add(vec3_add(g[0], g[1]), g[2])));
+        for (int corner = 0; corner < 4; corner++) {
+            diagonal[cell->element.particles[corner]][0] += share;
         }
-        strain.x.x -= 1.0;
-        strain.y.y -= 1.0;
-        strain.z.z -= 1.0;
-        stress_add(body, &strain, &turned[i], -body->seconds * cell->volume, at, residual);
     }
-    body->turn =
-        rotation_of(matrix_scale(&sum, 1.0 / fem->soft->cells.count), fem->soft->cells.items[0].rotation);
-    pinned_clear(fem, residual);
+    for (uint32_t i = 0; i < fem->count; i++) {
+        diagonal[i] = float4_splat(1.0f / diagonal[i][0]);
+    }
 }
 
-static void system_apply(const Fem *fem, const Point *velocity, Point *impulse) {
-    const Matrix *turned = fem->world->scratch.soft.fem.turned.items;
+// The volume's stiffness is of rank one, so the factor takes it by the formula of Sherman and Morrison.
+static void swelling_find(const Fem *fem) {
+    FemBody *body = fem->body;
+    Float4 *normals = fem_vector(fem, FEM_NORMALS);
+    Float4 *swelling = fem_vector(fem, FEM_SWELLING);
+    volume_gradients(fem->soft, fem->particles, normals);
+    pinned_clear(fem, normals);
+    fem_factor_solve(fem, &body->turn, normals, swelling);
+    body->relief = (float)(1.0 / (1.0 / body->squeeze + vectors_dot(normals, swelling, fem->count)));
     for (uint32_t i = 0; i < fem->count; i++) {
-        impulse[i] = point_scale(velocity[i], fem->particles[i].mass);
+        swelling[i] = float4_from(mat3_apply_transposed(body->turn, float4_vec3(swelling[i])));
     }
-    for (uint32_t i = 0; i < fem->soft->cells.count; i++) {
-        const SoftCell *cell = &fem->soft->cells.items[i];
-        Matrix spans = spans_of(velocity, cell->element.particles);
-        Matrix rate = times_transposed(&spans, &turned[i]);
-        stress_add(fem->body, &rate, &turned[i], fem->body->seconds * fem->body->viscous * cell->volume,
-                   cell->element.particles, impulse);
+}
+
+static void pose_find(const Fem *fem, SoftRun *run) {
+    fem->body->bulk_motion = bulk_of(fem->particles, fem->count);
+    run->rotation = bulk_rotation(fem->soft, fem->particles, fem->body->bulk_motion.center, run->rotation);
+    fem->body->turn = mat3_from_quat(run->rotation);
+}
+
+static void body_load(const Fem *fem, SoftRun *run, float seconds) {
+    const Soft *soft = fem->soft;
+    float viscous = seconds + run->damping_seconds;
+    float poisson = soft_poisson(soft);
+    float stiffest = MAX_STIFFNESS_RATIO * soft->facts.density * soft->facts.spacing * soft->facts.spacing /
+                     (seconds * viscous);
+    float shear = float_min(soft_modulus(soft), stiffest) / (1.0f + poisson);
+    FemBody *body = fem->body;
+    *body = (FemBody){.shear = shear,
+                      .bulk = shear * poisson / (1.0f - 2.0f * poisson),
+                      .seconds = seconds,
+                      .viscous = viscous,
+                      .vectors = fem->scratch->vectors.count};
+    for (uint32_t i = 0; i < fem->count; i++) {
+        body->pinned |= fem->particles[i].inverse_mass == 0.0f;
+    }
+    array_resize(fem->world, fem->scratch->vectors,
+                 body->vectors + (uint64_t)4 * FEM_VECTOR_COUNT * fem->count);
+    fem_system_load(fem);
+    fem_pass(fem, FEM_LOAD, NULL, NULL);
+    pose_find(fem, run);
+    if (soft->def.preserve_volume && soft->rest_volume > 0.0f) {
+        // The volume and its gradient are measured six times over.
+        float modulus = VOLUME_STIFFENING * (body->bulk + body->shear / 3.0f);
+        body->squeeze = seconds * viscous * modulus / (36.0f * soft->rest_volume);
+    }
+    if (fem_system(fem)->blocks == 0) {
+        diagonal_find(fem);
+    } else if (body->squeeze > 0.0f) {
+        swelling_find(fem);
+    }
+}
+
+void fems_load(PhysdWorld *world, float seconds) {
+    SoftScratch *scratch = &world->scratch.soft;
+    scratch->fem.lanes.count = scratch->fem.vectors.count = 0;
+    if (scratch->group_runs.first == 0) {
+        fem_systems_tidy(&scratch->fem);
+    }
+    EACH_FEM(world, run) {
+        array_resize(world, scratch->fem.bodies, scratch->runs.count);
+        Fem fem = fem_of(world, run);
+        body_load(&fem, run, seconds);
+    }
+}
+
+void fem_solve(const Fem *fem, const Float4 *impulses, Float4 *velocities) {
+    const FemBody *body = fem->body;
+    const Float4 *swelling = fem_vector(fem, FEM_SWELLING);
+    Float4 axes[3] = {float4_from(body->turn.x), float4_from(body->turn.y), float4_from(body->turn.z)};
+    Float4 along[3] = {0};
+    for (uint32_t i = 0; i < fem->count && body->relief > 0.0f; i++) {
+        along[0] += impulses[i] * swelling[i][0];
+        along[1] += impulses[i] * swelling[i][1];
+        along[2] += impulses[i] * swelling[i][2];
+    }
+    float pressure =
+        -body->relief * float4_sum3(along[0] * axes[0] + along[1] * axes[1] + along[2] * axes[2]);
+    fem_factor_solve(fem, &body->turn, impulses, velocities);
+    for (uint32_t i = 0; i < fem->count && body->relief > 0.0f; i++) {
+        Float4 local = swelling[i] * pressure;
+        velocities[i] += axes[0] * local[0] + axes[1] * local[1] + axes[2] * local[2];
+    }
+}
+
+bool fem_respond(PhysdWorld *world, const SoftRun *run, Point *impulses) {
+    if (!soft_uses_fem(run_soft(world, run))) {
+        return false;
+    }
+    Fem fem = fem_of(world, run);
+    if (fem_system(&fem)->blocks == 0) {
+        return false;
+    }
+    Float4 *changes = fem_vector(&fem, FEM_STEP);
+    for (uint32_t i = 0; i < fem.count; i++) {
+        changes[i] = float4_from(vec3_from(impulses[i]));
+    }
+    pinned_clear(&fem, changes);
+    fem_solve(&fem, changes, changes);
+    for (uint32_t i = 0; i < fem.count; i++) {
+        impulses[i] = point_from(float4_vec3(changes[i]));
+    }
+    return true;
+}
+
+static Float4 arm_of(const Fem *fem, uint32_t particle, Float4 center) {
+    return (Float4)((Mask4){-1, -1, -1, 0} & (Mask4)(float4_load(&fem->particles[particle]) - center));
+}
+
+static Float4 cross(Float4 a, Float4 b) {
+    return float4_next(a * float4_next(b) - float4_next(a) * b);
+}
+
+static void momenta_add(const Fem *fem, Vec3 linear, Vec3 angular, Float4 *velocities) {
+    const Bulk *bulk = &fem->body->bulk_motion;
+    float per_mass = 1.0f / fem->soft->mass;
+    Float4 center = float4_from(bulk->center);
+    Float4 velocity = float4_from(linear) * per_mass;
+    Float4 spin = float4_from(symmetric_apply(&bulk->inverse_gyration, angular)) * per_mass;
+    for (uint32_t i = 0; i < fem->count && !fem->body->pinned; i++) {
+        velocities[i] += velocity + cross(spin, arm_of(fem, i, center));
+    }
+}
+
+void fem_keep_momenta(const Fem *fem, const Float4 *impulses, Float4 *changes) {
+    Float4 center = float4_from(fem->body->bulk_motion.center);
+    Float4 linear = {0}, angular = {0};
+    for (uint32_t i = 0; i < fem->count && !fem->body->pinned; i++) {
+        Float4 lost = impulses[i] - changes[i] * fem->particles[i].mass;
+        linear += lost;
+        angular += cross(arm_of(fem, i, center), lost);
+    }
+    momenta_add(fem, float4_vec3(linear), float4_vec3(angular), changes);
+}
+
+// Adds the impulse of the pressure that holds the volume.
+static void volume_survey(const Fem *fem, const Float4 *velocity, Float4 *residual) {
+    const FemBody *body = fem->body;
+    Float4 *normals = fem_vector(fem, FEM_NORMALS);
+    float volume = volume_gradients(fem->soft, fem->particles, normals);
+    float error = volume - 6.0f * fem->soft->rest_volume * fem->soft->def.inflation;
+    float fastest = volume_fastest(fem->soft, (float)vectors_dot(normals, normals, fem->count));
+    float chord = 2.0f * volume * fem_chord_rate(body) * vec3_length_squared(body->bulk_motion.spin);
+    float rate = (float)vectors_dot(normals, velocity, fem->count) + chord;
+    float excess = float_clamp(error / body->viscous, -fastest, fastest) + rate;
+    vectors_add_scaled(residual, normals, -body->squeeze * excess, fem->count);
+}
+
+static void system_apply(const Fem *fem, const Float4 *velocity, Float4 *impulse) {
+    for (uint32_t i = 0; i < fem->count; i++) {
+        impulse[i] = velocity[i] * fem->particles[i].mass;
+    }
+    fem_pass(fem, FEM_APPLY, velocity, impulse);
+    if (fem->body->squeeze > 0.0f) {
+        const Float4 *normals = fem_vector(fem, FEM_NORMALS);
+        float rate = (float)vectors_dot(normals, velocity, fem->count);
+        vectors_add_scaled(impulse, normals, fem->body->squeeze * rate, fem->count);
     }
     pinned_clear(fem, impulse);
 }
 
-// The mean of each particle's three diagonal entries, in x.
-static void diagonal_find(const Fem *fem, Point *diagonal) {
-    const FemBody *body = fem->body;
-    double modulus = body->seconds * body->viscous * (body->bulk + 2.0 * body->shear) / 3.0;
+static void precondition(const Fem *fem, const Float4 *residual, Float4 *step) {
+    if (fem_system(fem)->blocks > 0) {
+        fem_solve(fem, residual, step);
+        return;
+    }
+    const Float4 *diagonal = fem_vector(fem, FEM_DIAGONAL);
     for (uint32_t i = 0; i < fem->count; i++) {
-        diagonal[i].x = fem->particles[i].mass;
-    }
-    for (uint32_t i = 0; i < fem->soft->cells.count; i++) {
-        const SoftCell *cell = &fem->soft->cells.items[i];
-        Point gradients[4];
-        cell_gradients(cell, gradients);
-        for (int corner = 0; corner < 4; corner++) {
-            diagonal[cell->element.particles[corner]].x +=
-                modulus * cell->volume * point_dot(gradients[corner], gradients[corner]);
-        }
+        step[i] = residual[i] * diagonal[i];
     }
 }
 
-static double vectors_dot(const Point *a, const Point *b, uint32_t count) {
-    double sum = 0.0;
-    for (uint32_t i = 0; i < count; i++) {
-        sum += point_dot(a[i], b[i]);
+// Of the step, as the mass weighs it: twice its kinetic energy.
+static double step_size(const Fem *fem, const Float4 *step) {
+    Float4 sum = {0};
+    for (uint32_t i = 0; i < fem->count; i++) {
+        sum += step[i] * step[i] * fem->particles[i].mass;
     }
-    return sum;
+    return float4_sum3(sum);
 }
 
-static void conjugate_gradients(const Fem *fem) {
+static void conjugate_gradients(const Fem *fem, Float4 *velocity, Float4 *residual) {
     const PhysdSoftSettings *settings = &fem->world->state.settings.soft;
-    FemFactor factor = fem_factor(fem);
-    Point *velocity = fem_vector(fem, VELOCITY), *residual = fem_vector(fem, RESIDUAL),
-          *step = fem_vector(fem, STEP);
-    Point *direction = fem_vector(fem, DIRECTION), *response = fem_vector(fem, RESPONSE),
-          *diagonal = fem_vector(fem, DIAGONAL);
-    if (factor.size == 0) {
-        diagonal_find(fem, diagonal);
-    }
-    double enough = factor.size > 0 ? SPEED_FLOOR * SPEED_FLOOR * fem->soft->mass : 0.0;
+    Float4 *step = fem_vector(fem, FEM_STEP), *direction = fem_vector(fem, FEM_DIRECTION);
+    Float4 *response = fem_vector(fem, FEM_RESPONSE);
+    float floor = SPEED_FLOOR * SPEED_FLOOR * 6.0f * vec3_largest(fem->soft->gyration) * fem->soft->mass;
+    double squared = vectors_dot(residual, residual, fem->count);
+    double enough = squared * settings->fem_tolerance * settings->fem_tolerance;
     double before = 0.0;
-    for (uint32_t iteration = 0; iteration < settings->fem_max_iterations; iteration++) {
-        if (factor.size > 0) {
-            fem_factor_solve(fem, &factor, residual, step);
-        }
-        for (uint32_t i = 0; i < fem->count && factor.size == 0; i++) {
-            step[i] = point_scale(residual[i], 1.0 / diagonal[i].x);
-        }
+    for (uint32_t iteration = 0; iteration < settings->fem_max_iterations && squared > enough; iteration++) {
+        precondition(fem, residual, step);
         double energy = vectors_dot(residual, step, fem->count);
-        if (iteration > 0 ? !(energy > enough) : !(energy > 0.0)) {
-            return;
-        }
-        enough = double_max(
-            enough, iteration == 0 ? energy * settings->fem_tolerance * settings->fem_tolerance : 0.0);
         for (uint32_t i = 0; i < fem->count; i++) {
-            direction[i] = point_add_scaled(step[i], direction[i], iteration > 0 ? energy / before : 0.0);
+            direction[i] = iteration > 0 ? step[i] + direction[i] * (float)(energy / before) : step[i];
         }
         system_apply(fem, direction, response);
-        double length = energy / vectors_dot(direction, response, fem->count);
-        double bound = 0.0; // on the next energy, which it spares a solve to know
-        for (uint32_t i = 0; i < fem->count; i++) {
-            velocity[i] = point_add_scaled(velocity[i], direction[i], length);
-            residual[i] = point_add_scaled(residual[i], response[i], -length);
-            bound += point_dot(residual[i], residual[i]) * fem->particles[i].inverse_mass;
-        }
-        if (bound <= enough) {
+        double curvature = vectors_dot(direction, response, fem->count);
+        if (!(energy > 0.0 && curvature > 0.0)) {
             return;
         }
+        vectors_add_scaled(velocity, direction, (float)(energy / curvature), fem->count);
+        vectors_add_scaled(residual, response, (float)(-energy / curvature), fem->count);
+        // Through the factor, the next step would be smaller than this one about as the residual is.
+        double next = vectors_dot(residual, residual, fem->count);
+        if (fem_system(fem)->blocks > 0 && step_size(fem, step) * next < floor * squared) {
+            return;
+        }
+        squared = next;
         before = energy;
     }
 }
 
-static void inertia_find(const Fem *fem) {
-    FemBody *body = fem->body;
-    Point moment = {0};
-    body->mass = 0.0;
-    for (uint32_t i = 0; i < fem->count; i++) {
-        moment = point_add_scaled(moment, point_from(fem->particles[i].position), fem->particles[i].mass);
-        body->mass += fem->particles[i].mass;
-    }
-    body->center = point_scale(moment, 1.0 / body->mass);
-    Matrix inertia = {0};
-    for (uint32_t i = 0; i < fem->count; i++) {
-        Point arm = point_sub(point_from(fem->particles[i].position), body->center);
-        Point lever = point_scale(arm, fem->particles[i].mass);
-        double squared = point_dot(arm, lever);
-        inertia.x = point_add(inertia.x, point_add_scaled((Point){squared, 0, 0}, lever, -arm.x));
-        inertia.y = point_add(inertia.y, point_add_scaled((Point){0, squared, 0}, lever, -arm.y));
-        inertia.z = point_add(inertia.z, point_add_scaled((Point){0, 0, squared}, lever, -arm.z));
-    }
-    Matrix cofactors = matrix_cofactors(&inertia);
-    double determinant = point_dot(inertia.x, cofactors.x);
-    body->inverse_inertia = matrix_scale(&cofactors, determinant > 0.0 ? 1.0 / determinant : 0.0);
-}
-
-// Replaces changes of velocity by the rigid motion with the same momenta, or by none for a pinned body.
-static void keep_rigid_part(const Fem *fem, Point *changes) {
-    const FemBody *body = fem->body;
-    Point momentum = {0};
-    Point angular = {0};
-    for (uint32_t i = 0; i < fem->count && !body->pinned; i++) {
-        if (!point_equal(changes[i], (Point){0})) {
-            Point impulse = point_scale(changes[i], fem->particles[i].mass);
-            momentum = point_add(momentum, impulse);
-            angular = point_add(
-                angular,
-                point_cross(point_sub(point_from(fem->particles[i].position), body->center), impulse));
+void fems_begin(PhysdWorld *world, uint32_t substep) {
+    EACH_FEM(world, run) {
+        Fem fem = fem_of(world, run);
+        if (substep > 0) {
+            pose_find(&fem, run);
+        }
+        Float4 *velocity = fem_vector(&fem, FEM_VELOCITY);
+        for (uint32_t i = 0; i < fem.count; i++) {
+            velocity[i] = float4_from(fem.particles[i].velocity);
         }
     }
-    Point velocity = point_scale(momentum, 1.0 / body->mass);
-    Point spin = matrix_apply(&body->inverse_inertia, angular);
+}
+
+// What the particles have that these velocities lack.
+static void lack_find(const Fem *fem, const Float4 *velocity, Float4 *impulses) {
     for (uint32_t i = 0; i < fem->count; i++) {
-        changes[i] = point_add(
-            velocity, point_cross(spin, point_sub(point_from(fem->particles[i].position), body->center)));
+        impulses[i] = (float4_from(fem->particles[i].velocity) - velocity[i]) * fem->particles[i].mass;
     }
 }
 
-// Takes the velocities that were found. Elasticity changes no momentum, so what an inexact solve lost is put
-// back.
-static void velocities_take(const Fem *fem, const Point *velocity) {
-    Point *lost = fem_vector(fem, STEP);
+static void momenta_match(const Fem *fem, Float4 *velocity) {
+    Float4 *momenta = fem_vector(fem, FEM_STEP);
     for (uint32_t i = 0; i < fem->count; i++) {
-        lost[i] = point_sub(point_from(fem->particles[i].velocity), velocity[i]);
+        momenta[i] = float4_from(fem->particles[i].velocity) * fem->particles[i].mass;
     }
-    keep_rigid_part(fem, lost);
+    fem_keep_momenta(fem, momenta, velocity);
+}
+
+// The first guess is the velocities that the last substep left, with the momenta that forces have added.
+static void body_step(const Fem *fem) {
+    Float4 *velocity = fem_vector(fem, FEM_VELOCITY);
+    Float4 *residual = fem_vector(fem, FEM_RESIDUAL);
+    momenta_match(fem, velocity);
+    lack_find(fem, velocity, residual);
+    fem_pass(fem, FEM_SURVEY, velocity, residual);
+    if (fem->body->squeeze > 0.0f) {
+        volume_survey(fem, velocity, residual);
+    }
+    pinned_clear(fem, residual);
+    conjugate_gradients(fem, velocity, residual);
+    momenta_match(fem, velocity);
     for (uint32_t i = 0; i < fem->count; i++) {
-        fem->particles[i].velocity = vec3_from(point_add(velocity[i], lost[i]));
-        fem->kept[i] =
-            (FemParticle){.last = fem->particles[i].velocity, .unheld = fem->particles[i].velocity};
+        fem->particles[i].velocity = float4_vec3(velocity[i]);
     }
 }
 
-void fem_step(PhysdWorld *world, const SoftRun *run) {
+void fems_step(PhysdWorld *world) {
+    EACH_FEM(world, run) {
+        Fem fem = fem_of(world, run);
+        body_step(&fem);
+    }
+}
+
+void fem_store(PhysdWorld *world, SoftRun *run) {
     if (soft_uses_fem(run_soft(world, run))) {
         Fem fem = fem_of(world, run);
-        survey(&fem);
-        conjugate_gradients(&fem);
-        inertia_find(&fem);
-        velocities_take(&fem, fem_vector(&fem, VELOCITY));
-        fem.body->first_change = 0.0;
+        fem_pass(&fem, FEM_STORE, NULL, NULL);
+        run->peak_strain = float_max(fem.body->peak_strain, run->peak_strain);
     }
-}
-
-bool fem_spread(PhysdWorld *world, const SoftRun *run) {
-    if (!soft_uses_fem(run_soft(world, run))) {
-        return false;
-    }
-    Fem fem = fem_of(world, run);
-    Point *changes = fem_vector(&fem, STEP);
-    double energy = 0.0;
-    for (uint32_t i = 0; i < fem.count; i++) {
-        changes[i] = point_from(vec3_sub(fem.particles[i].velocity, fem.kept[i].last));
-        energy += point_dot(changes[i], changes[i]) * fem.particles[i].mass;
-    }
-    if (energy == 0.0) {
-        return false;
-    }
-    keep_rigid_part(&fem, changes);
-    float local = fem.body->local;
-    for (uint32_t i = 0; i < fem.count; i++) {
-        FemParticle *kept = &fem.kept[i];
-        Vec3 change = vec3_sub(fem.particles[i].velocity, kept->last);
-        kept->changes = vec3_add(kept->changes, change);
-        kept->last =
-            vec3_add_scaled(vec3_add_scaled(kept->last, change, local), vec3_from(changes[i]), 1.0f - local);
-        fem.particles[i].velocity = kept->last;
-    }
-    fem.body->first_change = fem.body->first_change > 0.0 ? fem.body->first_change : energy;
-    return energy > ROUND_TOLERANCE * fem.body->first_change;
-}
-
-void fem_answer(PhysdWorld *world, const SoftRun *run) {
-    if (!soft_uses_fem(run_soft(world, run))) {
-        return;
-    }
-    Fem fem = fem_of(world, run);
-    FemFactor factor = fem_factor(&fem);
-    if (fem.body->first_change == 0.0 || factor.size == 0) {
-        return;
-    }
-    Point *velocity = fem_vector(&fem, VELOCITY);
-    for (uint32_t i = 0; i < fem.count; i++) {
-        velocity[i] = point_scale(point_from(fem.kept[i].changes), fem.particles[i].mass);
-    }
-    fem_factor_solve(&fem, &factor, velocity, velocity);
-    for (uint32_t i = 0; i < fem.count; i++) {
-        velocity[i] = point_offset(velocity[i], fem.kept[i].unheld);
-    }
-    velocities_take(&fem, velocity);
-}
-
-bool fem_respond(PhysdWorld *world, const SoftRun *run, Point *impulses) {
-    Fem fem = fem_of(world, run);
-    FemFactor factor = fem_factor(&fem);
-    if (factor.size > 0) {
-        fem_factor_solve(&fem, &factor, impulses, impulses);
-    }
-    return factor.size > 0;
 }

@@ -1,31 +1,38 @@
 // Implicit finite elements for stiff bodies. A substep solves (M + h (h + damping) K) v = M v* + h f for the
-// whole body, with corotational cells. Contacts and attachments are then solved against a cheap bound on how
-// it answers an impulse, and what they come to is answered exactly.
+// whole body, with its contacts and knots pushing as they last did. What those must change is then solved
+// against the way the whole body answers an impulse.
 #ifndef PHYSICS_SOFT_FEM_H
 #define PHYSICS_SOFT_FEM_H
 
 #include "physics/soft/soft.h"
 
-// The most rounds of contacts in a substep. Each takes off the share of the approach that the touching
-// layer's mass is of the body's.
-#define FEM_ROUNDS 24
+// These act on the finite-element bodies of the group that is being solved, in this order.
+// Once a tick, when pins, knots and contacts are loaded.
+void fems_load(PhysdWorld *world, float seconds);
+void fem_rows_load(PhysdWorld *world, float seconds);
 
-// These do nothing for a body on constraints. Once a tick, when its pins are loaded:
-void fem_prepare(PhysdWorld *world, const SoftRun *run, float seconds);
+// In each substep: before any force, and then in place of the elastic forces.
+void fems_begin(PhysdWorld *world, uint32_t substep);
+void fem_rows_start(PhysdWorld *world);
+void fems_step(PhysdWorld *world);
 
-// Replaces velocities that hold gravity and forces with those that the elasticity leaves.
-void fem_step(PhysdWorld *world, const SoftRun *run);
+// Once the contacts know their wanted speeds. Solving may be repeated; the bodies move when it is finished.
+void fem_rows_aim(PhysdWorld *world, float seconds, float elapsed);
+void fem_rows_solve(PhysdWorld *world);
+void fem_rows_finish(PhysdWorld *world);
 
-// Replaces impulses, by particle, with the velocities that they give. False if it is not factorised.
+// After the last substep.
+void fem_rows_store(PhysdWorld *world, float seconds);
+void fem_store(PhysdWorld *world, SoftRun *run);
+
+// Replaces impulses, by particle, with the velocities that they give. False, and nothing is changed, unless
+// the body is factorised.
 bool fem_respond(PhysdWorld *world, const SoftRun *run, Point *impulses);
 
-// Solves its attachments all at once, if it is factorised.
-void fem_hold(PhysdWorld *world, const SoftRun *run, float seconds, float elapsed);
-
-// Passes what a round of contacts did to some particles on to the rest. True if another round is worth it.
-bool fem_spread(PhysdWorld *world, const SoftRun *run);
-
-// Answers the rounds' impulses through the factorised system.
-void fem_answer(PhysdWorld *world, const SoftRun *run);
+// Whether the rows solve its contacts.
+static inline bool meeting_is_stiff(const PhysdWorld *world, const SoftMeeting *meeting) {
+    const Soft *other = world_soft(world, meeting->other);
+    return soft_uses_fem(world_soft(world, meeting->body)) || (other != NULL && soft_uses_fem(other));
+}
 
 #endif

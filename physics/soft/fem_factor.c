@@ -1,33 +1,30 @@
-// Ordering, assembling, factorising and keeping the systems of stiff bodies.
-#include "physics/soft/fem_factor.h"
-
+// Ordering, assembling, factorising and keeping the systems of stiff bodies. A body's system as built, turned
+// with the body, is nearly its system of the moment.
+#include "physics/soft/fem_body.h"
 #include "physics/soft/skyline.h"
 #include "physics/soft/topology.h"
+#include "physics/world/hash.h"
 
-#include <string.h>
+#define MAX_FACTOR_NUMBERS 4000000 // 16 MB, and under a second to factorise; a larger system is iterated
+#define MAX_IDLE_BYTES 32000000    // of systems that the last tick did not use; past this, all are dropped
+#define MAX_IDLE_SYSTEMS 256
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#define MAX_FACTOR_NUMBERS 4000000 // 32 MB, and about a second to factorise; a larger system is iterated
-#define MAX_KEPT_NUMBERS 16000000  // past this, or this many factors, those kept are dropped
-#define MAX_KEPT_FACTORS 1024
-
-uint64_t fem_factor_key(const Fem *fem) {
+static uint64_t system_key(const Fem *fem) {
     const FemBody *body = fem->body;
+    const Soft *soft = fem->soft;
+    size_t cell_bytes = sizeof soft->cells.items->element.particles;
+    size_t bytes = fem->count * sizeof(Float4) + soft->cells.count * cell_bytes;
+    Float4 *particles = (Float4 *)array_resize(fem->world, fem->world->scratch.soft.bytes, bytes);
+    for (uint32_t i = 0; i < fem->count; i++) {
+        Vec3 rest = soft->particles.items[i].rest;
+        particles[i] = (Float4){rest.x, rest.y, rest.z, fem->particles[i].inverse_mass};
+    }
+    for (uint32_t i = 0; i < soft->cells.count; i++) {
+        memcpy(&particles[fem->count + i], soft->cells.items[i].element.particles, cell_bytes);
+    }
     double numbers[] = {body->shear, body->bulk, body->seconds, body->viscous,
                         fem->world->state.settings.soft.fem_max_dense_dofs};
-    uint64_t key = XXH3_64bits(numbers, sizeof numbers);
-    for (uint32_t i = 0; i < fem->count; i++) {
-        Vec3 rest = fem->soft->particles.items[i].rest;
-        float particle[] = {rest.x, rest.y, rest.z,
-                            fem->particles[i].inverse_mass > 0.0f ? fem->particles[i].mass : 0.0f};
-        key = XXH3_64bits_withSeed(particle, sizeof particle, key);
-    }
-    for (uint32_t i = 0; i < fem->soft->cells.count; i++) {
-        key = XXH3_64bits_withSeed(fem->soft->cells.items[i].element.particles, 4 * sizeof(uint32_t), key);
-    }
-    return key;
+    return hash_bytes(particles, bytes, hash_bytes(numbers, sizeof numbers, 0));
 }
 
 // Appends what can be reached from `start`, breadth first. The scratch's entries list each particle's
@@ -81,132 +78,256 @@ static void places_by_levels(const Fem *fem, uint32_t *places) {
     }
 }
 
-// Writes where each row ends, and returns how many numbers they take.
-static uint64_t rows_lay_out(const Fem *fem, const uint32_t *places, uint32_t *ends) {
-    uint32_t *firsts = sets_start(fem->world, &fem->world->scratch.soft.shaping.nodes, fem->count);
-    for (uint32_t i = 0; i < 2 * fem->soft->edges.count; i++) {
-        const uint32_t *at = fem->soft->edges.items[i / 2].element.particles;
-        uint32_t *first = &firsts[places[at[i % 2]]];
-        *first = places[at[1 - i % 2]] < *first ? places[at[1 - i % 2]] : *first;
-    }
-    uint64_t total = 0;
-    for (uint32_t row = 0; row < 3 * fem->count; row++) {
-        total += skyline_round_up(row) - 3 * firsts[row / 3] / SKYLINE_BLOCK * SKYLINE_BLOCK;
-        ends[row] = (uint32_t)total;
-    }
-    return total;
+static uint32_t element_count(const FemSystem *system) {
+    return system->bricks.count + system->tetrahedra.count;
 }
 
-// A cube is better off in the order of its lattice.
-static uint64_t places_choose(const Fem *fem, uint32_t *places, uint32_t *ends) {
-    const uint32_t *natural = sets_start(fem->world, &fem->world->scratch.soft.shaping.sets, fem->count);
-    uint64_t natural_total = rows_lay_out(fem, natural, ends);
-    places_by_levels(fem, places);
-    if (natural_total <= rows_lay_out(fem, places, ends)) {
-        memcpy(places, natural, fem->count * sizeof *places);
+// Writes the factor's starts, and returns how many numbers it takes.
+static uint64_t rows_lay_out(const Fem *fem, const FemSystem *system, const uint32_t *places,
+                             uint32_t *starts) {
+    uint32_t *firsts = sets_start(fem->world, &fem->world->scratch.soft.shaping.nodes, system->blocks);
+    for (uint32_t i = 0; i < element_count(system); i++) {
+        const uint32_t *at = fem->scratch->elements.items[system->bricks.first + i].particles;
+        uint32_t corners = i < system->bricks.count ? 8 : 4;
+        uint32_t least = NONE;
+        for (uint32_t corner = 0; corner < corners; corner++) {
+            least = places[at[corner]] < least ? places[at[corner]] : least;
+        }
+        least = 3 * least / SKYLINE_SIDE;
+        for (uint32_t unknown = 0; unknown < 3 * corners; unknown++) {
+            uint32_t *first = &firsts[(3 * places[at[unknown / 3]] + unknown % 3) / SKYLINE_SIDE];
+            *first = least < *first ? least : *first;
+        }
     }
-    return rows_lay_out(fem, places, ends);
+    uint64_t total = starts[0] = 0;
+    for (uint32_t row = 0; row < system->blocks; row++) {
+        total += row + 1 - firsts[row];
+        starts[row + 1] = (uint32_t)total;
+    }
+    return total * SKYLINE_BLOCK;
 }
 
-static Skyline skyline_of(const Fem *fem, const FemFactor *factor) {
-    const FemScratch *scratch = &fem->world->scratch.soft.fem;
-    double *diagonal = scratch->numbers.items + factor->numbers;
-    return (Skyline){diagonal + skyline_round_up(factor->size), diagonal,
-                     scratch->indices.items + factor->indices + fem->count, factor->size};
+// A lattice is best taken a layer at a time, along its longest side. `axis` is the one that changes slowest.
+static void places_by_layers(const Fem *fem, int axis, uint32_t *places) {
+    SoftShaping *shaping = &fem->world->scratch.soft.shaping;
+    SoftEntry *entries = array_resize(fem->world, shaping->entries, fem->count);
+    for (uint32_t i = 0; i < fem->count; i++) {
+        double layer = vec3_axis(fem->soft->particles.items[i].rest, axis) + 2.0 * MAX_PARTICLE_REACH;
+        entries[i] = (SoftEntry){.key = (uint64_t)(layer / fem->soft->facts.radius), .item = i};
+    }
+    array_sort(shaping->entries, compare_entries);
+    for (uint32_t i = 0; i < fem->count; i++) {
+        places[entries[i].item] = i;
+    }
 }
 
-// K_ab = V (lambda ga gb' + mu gb ga' + mu (ga . gb) I)
-static void block_add(const Skyline *matrix, const FemBody *body, double scale, const uint32_t places[2],
-                      Point ga, Point gb) {
-    double mu = 0.5 * body->shear;
-    for (int i = 0; i < 3; i++) {
-        for (int j = 0; j < 3; j++) {
-            uint32_t row = 3 * places[0] + (uint32_t)i;
-            uint32_t column = 3 * places[1] + (uint32_t)j;
-            double stiffness = body->bulk * point_axis(ga, i) * point_axis(gb, j) +
-                               mu * point_axis(gb, i) * point_axis(ga, j) +
-                               (i == j ? mu * point_dot(ga, gb) : 0.0);
-            if (column <= row) {
-                *(column == row ? &matrix->diagonal[row] : skyline_at(matrix, row, column)) +=
-                    scale * stiffness;
+// Tries layers along each axis, the particles' own order and levels, and leaves the one with the least
+// factor.
+static uint64_t places_choose(const Fem *fem, const FemSystem *system, uint32_t *places, uint32_t *starts) {
+    enum { OWN_ORDER = 3, LEVELS, ORDER_COUNT };
+    uint64_t least = UINT64_MAX;
+    uint32_t *best = array_resize(fem->world, fem->world->scratch.soft.shaping.owners, fem->count);
+    for (int order = 0; order < ORDER_COUNT; order++) {
+        if (order == LEVELS) {
+            places_by_levels(fem, places);
+        } else if (order == OWN_ORDER) {
+            memcpy(places, sets_start(fem->world, &fem->world->scratch.soft.shaping.sets, fem->count),
+                   fem->count * sizeof *places);
+        } else {
+            places_by_layers(fem, order, places);
+        }
+        uint64_t size = rows_lay_out(fem, system, places, starts);
+        if (size < least) {
+            least = size;
+            memcpy(best, places, fem->count * sizeof *places);
+        }
+    }
+    memcpy(places, best, fem->count * sizeof *places);
+    return rows_lay_out(fem, system, places, starts);
+}
+
+static Skyline skyline_of(const Fem *fem, const FemSystem *system) {
+    return (Skyline){fem->scratch->indices.items + system->starts, system->blocks,
+                     fem->scratch->numbers.items + system->factor};
+}
+
+// lambda a_i b_j + mu a_j b_i + mu (a . b) [i = j], for the gradients of two corners' shape functions.
+static double even_stiffness(double lambda, double mu, const double a[3], const double b[3], int i, int j) {
+    double along = i == j ? a[0] * b[0] + a[1] * b[1] + a[2] * b[2] : 0.0;
+    return lambda * a[i] * b[j] + mu * (a[j] * b[i] + along);
+}
+
+// What a brick's bending modes add to that, as in fem_lanes.wide.c.
+static double bending_stiffness(double lambda, double mu, const double a[3], const double b[3], int i,
+                                int j) {
+    double poisson = 0.5 * lambda / (lambda + mu);
+    double sum = 0.0;
+    double twist = i == j ? 2.0 * mu * (1.0 + poisson) * a[i] * b[i] / 9.0 : 0.0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (axis != i && axis != j) {
+            double sign = a[axis] * b[axis] > 0.0 ? 1.0 : -1.0;
+            double flat[3] = {a[0], a[1], a[2]};
+            flat[axis] = 0.0;
+            sum += sign * even_stiffness(2.0 * mu * poisson / (1.0 - poisson), mu, flat, b, i, j) / 3.0;
+            twist *= sign;
+        }
+    }
+    return sum + twist;
+}
+
+// Returns its volume.
+static double element_gradients(const Soft *soft, const FemElement *element, bool brick, double found[8][3]) {
+    const SoftCell *cell = &soft->cells.items[element->middle];
+    const SoftParticle *particles = soft->particles.items;
+    Vec3 sides = vec3_sub(particles[element->particles[7]].rest, particles[element->particles[0]].rest);
+    for (int axis = 0; axis < 3; axis++) {
+        for (int i = 0; i < 8 && brick; i++) {
+            found[i][axis] = (i >> axis & 1 ? 0.25 : -0.25) / vec3_axis(sides, axis);
+        }
+        for (int i = 0; i < 3 && !brick; i++) {
+            found[i + 1][axis] = vec3_axis(cell->gradients[i], axis);
+            found[0][axis] -= found[i + 1][axis];
+        }
+    }
+    return brick ? (double)sides.x * sides.y * sides.z : cell->volume;
+}
+
+static void element_assemble(const Fem *fem, const FemSystem *system, uint32_t index, double *numbers) {
+    const FemBody *body = fem->body;
+    const FemElement *element = &fem->scratch->elements.items[system->bricks.first + index];
+    const uint32_t *places = fem->scratch->indices.items + system->places;
+    Skyline matrix = skyline_of(fem, system);
+    bool brick = index < system->bricks.count;
+    int corners = brick ? 8 : 4;
+    double gradients[8][3] = {0};
+    double scale = element_gradients(fem->soft, element, brick, gradients) * body->seconds * body->viscous;
+    double lambda = scale * body->bulk, mu = 0.5 * scale * body->shear;
+    for (int pair = 0; pair < corners * corners; pair++) {
+        const double *a = gradients[pair / corners], *b = gradients[pair % corners];
+        uint32_t first = element->particles[pair / corners], second = element->particles[pair % corners];
+        if (places[first] < places[second] || fem->particles[first].inverse_mass == 0.0f ||
+            fem->particles[second].inverse_mass == 0.0f) {
+            continue;
+        }
+        for (int i = 0; i < 3; i++) {
+            for (int j = 0; j < (first == second ? i + 1 : 3); j++) {
+                numbers[skyline_index(&matrix, 3 * places[first] + (uint32_t)i,
+                                      3 * places[second] + (uint32_t)j)] +=
+                    even_stiffness(lambda, mu, a, b, i, j) +
+                    (brick ? bending_stiffness(lambda, mu, a, b, i, j) : 0.0);
             }
         }
     }
 }
 
-static void assemble(const Fem *fem, const Skyline *matrix, const uint32_t *places) {
-    for (uint32_t i = 0; i < 3 * fem->count; i++) {
-        matrix->diagonal[3 * places[i / 3] + i % 3] =
-            fem->particles[i / 3].inverse_mass > 0.0f ? fem->particles[i / 3].mass : 1.0;
-    }
-    for (uint32_t i = 0; i < fem->soft->cells.count; i++) {
-        const SoftCell *cell = &fem->soft->cells.items[i];
-        const uint32_t *at = cell->element.particles;
-        Point gradients[4];
-        cell_gradients(cell, gradients);
-        for (int pair = 0; pair < 16; pair++) {
-            int a = pair / 4;
-            int b = pair % 4;
-            if (fem->particles[at[a]].inverse_mass > 0.0f && fem->particles[at[b]].inverse_mass > 0.0f) {
-                block_add(matrix, fem->body, fem->body->seconds * fem->body->viscous * cell->volume,
-                          (uint32_t[]){places[at[a]], places[at[b]]}, gradients[a], gradients[b]);
-            }
-        }
-    }
-}
-
-static FemFactor factor_make(const Fem *fem) {
+// The setting names a dense system, and any whose factor is no larger than that one's is factorised.
+static bool system_factorize(const Fem *fem, FemSystem *system) {
     PhysdWorld *world = fem->world;
-    FemScratch *scratch = &world->scratch.soft.fem;
-    FemFactor factor = {fem->body->key, 3 * fem->count, scratch->numbers.count, scratch->indices.count};
-    uint32_t *places =
-        array_resize(world, scratch->indices, factor.indices + 4 * (uint64_t)fem->count) + factor.indices;
-    uint64_t total = places_choose(fem, places, places + fem->count) + skyline_round_up(factor.size);
-    if (total <= MAX_FACTOR_NUMBERS) {
-        memset(array_resize(world, scratch->numbers, factor.numbers + total) + factor.numbers, 0,
-               total * sizeof(double));
-        Skyline matrix = skyline_of(fem, &factor);
-        assemble(fem, &matrix, places);
-        if (ISA_CHOOSE(skyline_run, world->runtime.isa)(&matrix, NULL)) {
-            return factor;
-        }
+    FemScratch *scratch = fem->scratch;
+    uint64_t dense = world->state.settings.soft.fem_max_dense_dofs;
+    system->blocks = (3 * fem->count + SKYLINE_SIDE - 1) / SKYLINE_SIDE;
+    system->places = scratch->indices.count;
+    system->columns = system->places + fem->count;
+    system->starts = system->columns + fem->count;
+    uint32_t *indices = array_resize(world, scratch->indices, (uint64_t)system->starts + system->blocks + 1);
+    memset(indices + system->columns, 0xff, fem->count * sizeof *indices);
+    uint64_t size = places_choose(fem, system, indices + system->places, indices + system->starts);
+    if (size > MAX_FACTOR_NUMBERS || (3 * (uint64_t)fem->count > dense && size > dense * dense / 2)) {
+        return false;
     }
-    scratch->numbers.count = factor.numbers;
-    scratch->indices.count = factor.indices;
-    return (FemFactor){.key = factor.key};
+    system->factor = scratch->numbers.count;
+    system->bytes += size * sizeof(float);
+    array_resize(world, scratch->numbers, system->factor + size);
+    double *numbers = memset(array_resize(world, scratch->unfactorised, size), 0, size * sizeof(double));
+    Skyline matrix = skyline_of(fem, system);
+    for (uint32_t i = 0; i < system->blocks * SKYLINE_SIDE; i++) {
+        bool real = i / 3 < fem->count;
+        uint32_t row = real ? 3 * indices[system->places + i / 3] + i % 3 : i;
+        numbers[skyline_index(&matrix, row, row)] = real && fem->particles[i / 3].inverse_mass > 0.0f
+                                                        ? 1.0 / fem->particles[i / 3].inverse_mass
+                                                        : 1.0;
+    }
+    for (uint32_t i = 0; i < element_count(system); i++) {
+        element_assemble(fem, system, i, numbers);
+    }
+    return ISA_CHOOSE(skyline_factorize, world->runtime.isa)(&matrix, numbers);
 }
 
-FemFactor fem_factor(const Fem *fem) {
-    FemScratch *scratch = &fem->world->scratch.soft.fem;
-    if (3 * fem->count > fem->world->state.settings.soft.fem_max_dense_dofs) {
-        return (FemFactor){0};
-    }
-    for (uint32_t i = scratch->factors.count; i-- > 0;) {
-        if (scratch->factors.items[i].key == fem->body->key) {
-            return scratch->factors.items[i];
+void fem_systems_tidy(FemScratch *scratch) {
+    size_t bytes = 0;
+    uint32_t idle = 0;
+    for (uint32_t i = 0; i < scratch->systems.count; i++) {
+        if (scratch->systems.items[i].used != scratch->uses) {
+            bytes += scratch->systems.items[i].bytes;
+            idle++;
         }
     }
-    if (scratch->numbers.count > MAX_KEPT_NUMBERS || scratch->factors.count == MAX_KEPT_FACTORS) {
-        scratch->factors.count = scratch->numbers.count = scratch->indices.count = 0;
+    if (bytes > MAX_IDLE_BYTES || idle > MAX_IDLE_SYSTEMS) {
+        scratch->systems.count = scratch->elements.count = scratch->numbers.count = scratch->indices.count =
+            0;
     }
-    FemFactor factor = factor_make(fem);
-    *array_push(fem->world, scratch->factors) = factor;
-    return factor;
+    scratch->uses++;
 }
 
-void fem_factor_solve(const Fem *fem, const FemFactor *factor, const Point *impulses, Point *velocities) {
-    FemScratch *scratch = &fem->world->scratch.soft.fem;
-    const uint32_t *places = scratch->indices.items + factor->indices;
-    double *ordered = array_resize(fem->world, scratch->ordered, skyline_round_up(factor->size));
-    memset(ordered + factor->size, 0, (scratch->ordered.count - factor->size) * sizeof *ordered);
-    for (uint32_t i = 0; i < fem->count; i++) {
-        Point local = matrix_apply_transposed(&fem->body->turn, impulses[i]);
-        memcpy(ordered + (size_t)3 * places[i], &local, sizeof local);
+void fem_system_load(const Fem *fem) {
+    FemScratch *scratch = fem->scratch;
+    uint64_t key = system_key(fem);
+    uint32_t index = 0;
+    while (index < scratch->systems.count && scratch->systems.items[index].key != key) {
+        index++;
     }
-    Skyline matrix = skyline_of(fem, factor);
-    ISA_CHOOSE(skyline_run, fem->world->runtime.isa)(&matrix, ordered);
-    for (uint32_t i = 0; i < fem->count; i++) {
-        const double *local = ordered + (size_t)3 * places[i];
-        velocities[i] = matrix_apply(&fem->body->turn, (Point){local[0], local[1], local[2]});
+    if (index == scratch->systems.count) {
+        FemSystem system = {.key = key};
+        fem_elements_find(fem, &system);
+        system.bytes = element_count(&system) * sizeof(FemElement);
+        system.blocks = system_factorize(fem, &system) ? system.blocks : 0;
+        *array_push(fem->world, scratch->systems) = system;
     }
+    fem->body->system = index;
+    fem_system(fem)->used = scratch->uses;
+}
+
+static Float4 axes_apply(const Float4 axes[3], float x, float y, float z) {
+    return axes[0] * x + axes[1] * y + axes[2] * z;
+}
+
+void fem_factor_solve(const Fem *fem, const Mat3 *turn, const Float4 *impulses, Float4 *velocities) {
+    const FemSystem *system = fem_system(fem);
+    const uint32_t *places = fem->scratch->indices.items + system->places;
+    uint32_t size = system->blocks * SKYLINE_SIDE;
+    float *ordered = array_resize(fem->world, fem->scratch->ordered, size);
+    memset(ordered + size - SKYLINE_SIDE, 0, SKYLINE_SIDE * sizeof *ordered);
+    Float4 axes[3] = {float4_from(turn->x), float4_from(turn->y), float4_from(turn->z)};
+    Float4 inverse[3] = {{turn->x.x, turn->y.x, turn->z.x},
+                         {turn->x.y, turn->y.y, turn->z.y},
+                         {turn->x.z, turn->y.z, turn->z.z}};
+    for (uint32_t i = 0; i < fem->count; i++) {
+        Float4 local = axes_apply(inverse, impulses[i][0], impulses[i][1], impulses[i][2]);
+        memcpy(ordered + (size_t)3 * places[i], &local, sizeof(Vec3));
+    }
+    Skyline matrix = skyline_of(fem, system);
+    ISA_CHOOSE(skyline_solve, fem->world->runtime.isa)(&matrix, ordered);
+    for (uint32_t i = 0; i < fem->count; i++) {
+        const float *local = ordered + (size_t)3 * places[i];
+        velocities[i] = axes_apply(axes, local[0], local[1], local[2]);
+    }
+}
+
+const Float4 *fem_factor_columns(const Fem *fem, uint32_t particle) {
+    FemScratch *scratch = fem->scratch;
+    uint32_t *first = &scratch->indices.items[fem_system(fem)->columns + particle];
+    if (*first == NONE) {
+        uint32_t start = scratch->numbers.count;
+        size_t size = ((size_t)12 * fem->count + SKYLINE_BLOCK - 1) / SKYLINE_BLOCK * SKYLINE_BLOCK;
+        Float4 *column =
+            memset(array_resize(fem->world, scratch->numbers, start + size) + start, 0, size * sizeof(float));
+        Mat3 unturned = mat3_from_quat(QUAT_IDENTITY);
+        for (int axis = 0; axis < 3; axis++, column += fem->count) {
+            column[particle][axis] = 1.0f;
+            fem_factor_solve(fem, &unturned, column, column);
+        }
+        fem_system(fem)->bytes += size * sizeof(float);
+        *first = start;
+    }
+    return (const Float4 *)(scratch->numbers.items + *first);
 }

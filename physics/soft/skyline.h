@@ -1,36 +1,38 @@
-// Cholesky factorisation of a matrix whose rows are stored from their first nonzero to the diagonal.
+// Cholesky factorisation of a matrix of square blocks, each row of which is stored from its first nonzero to
+// the diagonal. It is factorised in doubles and solved in floats, which lose only the root of its condition.
 #ifndef PHYSICS_SOFT_SKYLINE_H
 #define PHYSICS_SOFT_SKYLINE_H
 
 #include "physics/base/isa.h"
 
-// Rows start and end at multiples of this many columns, and sums keep this many partial totals, whatever the
-// width of a vector.
-#define SKYLINE_BLOCK 8
+// The side of a block. Sums keep this many partial totals, whatever the width of a vector.
+#define SKYLINE_SIDE 8
+#define SKYLINE_BLOCK ((size_t)SKYLINE_SIDE * SKYLINE_SIDE)
 
 typedef struct Skyline {
-    double *numbers;      // the rows left of the diagonal, padded with zeros
-    double *diagonal;     // once factorised, its inverse
-    const uint32_t *ends; // of each row among the numbers
-    uint32_t size;
+    const uint32_t *starts; // how many blocks come before each row of them, and then how many there are
+    uint32_t rows;
+    float *factor;
 } Skyline;
 
-static inline uint32_t skyline_round_up(uint32_t count) {
-    return (count + SKYLINE_BLOCK - 1) / SKYLINE_BLOCK * SKYLINE_BLOCK;
-}
-
+// The first block of a row of them.
 static inline uint32_t skyline_first(const Skyline *matrix, uint32_t row) {
-    return skyline_round_up(row) - (matrix->ends[row] - (row > 0 ? matrix->ends[row - 1] : 0));
+    return row + 1 - (matrix->starts[row + 1] - matrix->starts[row]);
 }
 
-// The number in this column, which is at least the row's first.
-static inline double *skyline_at(const Skyline *matrix, uint32_t row, uint32_t column) {
-    return matrix->numbers + (matrix->ends[row] - (skyline_round_up(row) - column));
+// Where a number of the matrix is, before it is factorised: each block is stored by columns.
+static inline size_t skyline_index(const Skyline *matrix, uint32_t row, uint32_t column) {
+    uint32_t block_row = row / SKYLINE_SIDE;
+    size_t skipped = matrix->starts[block_row] - skyline_first(matrix, block_row);
+    return skipped * SKYLINE_BLOCK + (size_t)column * SKYLINE_SIDE + row % SKYLINE_SIDE;
 }
 
-// With no vector, factorises in place; false if rounding has left the matrix indefinite. Else solves for the
-// vector in place, which is padded to whole blocks.
-typedef bool SkylineRunner(const Skyline *matrix, double *vector);
-ISA_DECLARE(SkylineRunner, skyline_run);
+// Overwrites the lower triangle that it is given. False if rounding has left the matrix indefinite.
+typedef bool SkylineFactorizer(const Skyline *matrix, double *numbers);
+ISA_DECLARE(SkylineFactorizer, skyline_factorize);
+
+// In place. The vector is padded to whole blocks.
+typedef void SkylineSolver(const Skyline *matrix, float *vector);
+ISA_DECLARE(SkylineSolver, skyline_solve);
 
 #endif

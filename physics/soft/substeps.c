@@ -147,11 +147,12 @@ void softs_load(PhysdWorld *world, const Group *group, const Substeps *substeps)
         frame_load(world, run);
         gains_load(world, run, substeps->seconds);
         elements_pass(&work, ELEMENTS_LOAD);
-        fem_prepare(world, run, substeps->seconds);
         knots_load(world, run);
     }
+    fems_load(world, substeps->seconds);
     clusters_load(world);
     contacts_load(world);
+    fem_rows_load(world, substeps->seconds);
 }
 
 // The body's own damping slows its motion as a whole.
@@ -178,31 +179,40 @@ static void accelerate(PhysdWorld *world, SoftRun *run, float seconds) {
     damp_bulk(world, run, seconds);
     shape_match(world, run, seconds);
     elements_pass(&work, ELEMENTS_PUSH);
-    fem_step(world, run);
 }
 
 static void constrain(PhysdWorld *world, float seconds, float elapsed, bool first) {
     EACH_RUN(world, run) {
-        knots_solve(world, run, seconds, elapsed);
+        if (!soft_uses_fem(run_soft(world, run))) {
+            knots_solve(world, run, seconds, elapsed);
+        }
     }
     contacts_solve(world, seconds, elapsed, first);
+    if (first) {
+        fem_rows_aim(world, seconds, elapsed);
+    }
+    fem_rows_solve(world);
 }
 
-// A stiff body answers a contact as a whole, which takes several rounds.
-static void constrain_stiff(PhysdWorld *world, float seconds, float elapsed) {
-    for (int round = 1;; round++) {
-        bool again = false;
-        EACH_RUN(world, run) {
-            again |= fem_spread(world, run);
-        }
-        if (!again || round == FEM_ROUNDS) {
-            break;
-        }
+// What the constraint solver's bodies do once their contacts have been solved a first time.
+static void sweep(PhysdWorld *world, float seconds, float elapsed) {
+    float resweep_strain = world->state.settings.soft.resweep_strain;
+    bool strained = false, pressed = false;
+    EACH_RUN(world, run) {
+        strained |= resweep_strain > 0.0f && run->peak_strain > resweep_strain;
+        pressed |= volume_hold(world, run, seconds);
+    }
+    if (pressed) {
         constrain(world, seconds, elapsed, false);
     }
-    EACH_RUN(world, run) {
-        fem_answer(world, run);
-        fem_hold(world, run, seconds, elapsed);
+    for (int pass = 0; pass <= (int)strained; pass++) {
+        EACH_RUN(world, run) {
+            ElementWork work = work_of(world, run, seconds);
+            if (pass == 0 || run->peak_strain > resweep_strain) {
+                elements_pass(&work, ELEMENTS_SWEEP);
+            }
+        }
+        constrain(world, seconds, elapsed, false);
     }
 }
 
@@ -213,33 +223,21 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
     }
     float seconds = substeps->seconds;
     float elapsed = seconds * (float)substep;
-    float resweep_strain = world->state.settings.soft.resweep_strain;
-    bool strained = false;
+    bool swept = false;
+    fems_begin(world, substep);
     clusters_absorb(world);
     EACH_RUN(world, run) {
         accelerate(world, run, seconds);
-        fem_hold(world, run, seconds, elapsed);
-        strained |= resweep_strain > 0.0f && run->peak_strain > resweep_strain;
+        swept |= !soft_uses_fem(run_soft(world, run));
     }
+    fem_rows_start(world);
+    fems_step(world);
     constrain(world, seconds, elapsed, true);
     clusters_press(world, substeps);
-    constrain_stiff(world, seconds, elapsed);
-    bool pressed = false;
-    EACH_RUN(world, run) {
-        pressed |= volume_hold(world, run, seconds);
+    if (swept) {
+        sweep(world, seconds, elapsed);
     }
-    if (pressed) {
-        constrain(world, seconds, elapsed, false);
-    }
-    for (int sweep = 0; sweep <= (int)strained; sweep++) {
-        EACH_RUN(world, run) {
-            ElementWork work = work_of(world, run, seconds);
-            if (sweep == 0 || run->peak_strain > resweep_strain) {
-                elements_pass(&work, ELEMENTS_SWEEP);
-            }
-        }
-        constrain(world, seconds, elapsed, false);
-    }
+    fem_rows_finish(world);
     EACH_RUN(world, run) {
         if (run->jointed) {
             frame_publish(world, run);
@@ -289,6 +287,7 @@ static void run_store(PhysdWorld *world, SoftRun *run, const Substeps *substeps)
         frame->velocity.x = NAN;
         return;
     }
+    fem_store(world, run);
     elements_pass(&work, ELEMENTS_STORE);
     knots_store(world, run);
     work.soft->facts.substeps = substeps->count;
@@ -306,6 +305,7 @@ void softs_store(PhysdWorld *world, const Substeps *substeps) {
         return;
     }
     clusters_answer(world, 0.0f);
+    fem_rows_store(world, substeps->seconds);
     contacts_finish(world, world_tick_seconds(world));
     EACH_RUN(world, run) {
         run_store(world, run, substeps);

@@ -1,8 +1,8 @@
 // What acts on a soft body as a whole: its enclosed volume, its overall shape, and the shape it settles to.
-#include "physics/collide/float4.h"
 #include "physics/soft/elements.h"
 #include "physics/soft/fit.h"
 #include "physics/soft/tick.h"
+#include "physics/soft/volume.h"
 
 // The share of the volume's error that a substep undoes, and the fastest that this may move the surface, m/s.
 #define VOLUME_CORRECTION 0.2f
@@ -11,29 +11,33 @@
 // A settling step keeps this share of the last one, which about critically damps a few cells' width.
 #define SETTLING_MOMENTUM 0.9f
 
-// Sums six times the gradient of the volume at each particle, and returns six times the volume.
-static float volume_gradients(const Soft *soft, const Particle *particles, Float4 *gradients) {
+float volume_gradients(const Soft *soft, const Particle *particles, Float4 *gradients) {
     const Mask4 xyz = {-1, -1, -1, 0};
     Float4 origin = float4_load(particles);
-    Float4 volume = {0};
+    double volume = 0.0;
     memset(gradients, 0, soft->particles.count * sizeof *gradients);
     for (const SoftFace *face = soft->faces.items; face < soft->faces.items + soft->faces.count; face++) {
         Float4 a = float4_load(&particles[face->corners[0]]);
         Float4 u = (Float4)(xyz & (Mask4)(float4_load(&particles[face->corners[1]]) - a));
         Float4 v = (Float4)(xyz & (Mask4)(float4_load(&particles[face->corners[2]]) - a));
         Float4 normal = float4_next(u * float4_next(v) - float4_next(u) * v);
-        volume += normal * (a - origin);
+        Float4 cone = normal * (a - origin);
+        volume += cone[0] + cone[1] + cone[2];
         gradients[face->corners[0]] += normal;
         gradients[face->corners[1]] += normal;
         gradients[face->corners[2]] += normal;
     }
-    return volume[0] + volume[1] + volume[2];
+    return (float)volume;
+}
+
+float volume_fastest(const Soft *soft, float squared_gradients) {
+    return INFLATION_SPEED * sqrtf(squared_gradients * 0.5f * (float)soft->faces.count);
 }
 
 // One even pressure, whatever it takes.
 bool volume_hold(PhysdWorld *world, const SoftRun *run, float seconds) {
     const Soft *soft = run_soft(world, run);
-    if (!soft->def.preserve_volume || !soft->facts.closed) {
+    if (!soft->def.preserve_volume || !soft->facts.closed || soft_uses_fem(soft)) {
         return false;
     }
     Particle *particles = run_particles(world, run);
@@ -49,8 +53,7 @@ bool volume_hold(PhysdWorld *world, const SoftRun *run, float seconds) {
         squares += squared;
     }
     float response = responses[0] + responses[1] + responses[2];
-    float area = sqrtf((squares[0] + squares[1] + squares[2]) * 0.5f * (float)soft->faces.count);
-    float fastest = INFLATION_SPEED * area;
+    float fastest = volume_fastest(soft, squares[0] + squares[1] + squares[2]);
     float wanted = float_clamp(-VOLUME_CORRECTION * error / seconds, -fastest, fastest);
     float impulse = response > 0.0f ? (wanted - (rates[0] + rates[1] + rates[2])) / response : 0.0f;
     for (uint32_t i = 0; i < count; i++) {

@@ -3,6 +3,7 @@
 
 #include "physics/base/error.h"
 #include "physics/body/assets.h"
+#include "physics/soft/fem_records.h"
 #include "physics/soft/softs.h"
 #include "physics/world/events.h"
 #include "physics/world/parts.h"

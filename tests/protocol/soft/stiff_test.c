@@ -22,7 +22,7 @@ static double sag(double stiffness) {
     return (-0.1 - number(body("s"), "soft.bounds.min.1")) / (WEIGHT * 8 / (8 * stiffness * 0.0016 / 12));
 }
 
-// Linear tetrahedra are too stiff in bending, by a part that shrinks with the square of their size.
+// What is left is the skin's part in the section, which shrinks with the spacing.
 Test(soft_stiff, a_cantilever_closes_on_beam_theory) {
     for (int power = 0; power < 2; power++) {
         double stiffness = power ? 1e9 : 1e8;
@@ -30,9 +30,10 @@ Test(soft_stiff, a_cantilever_closes_on_beam_theory) {
         double one_across = sag(stiffness);
         load_beam(stiffness, 21, PINNED);
         double two_across = sag(stiffness);
-        cr_expect(one_across < two_across && two_across < 1, "%g then %g", one_across, two_across);
-        double limit = 3 / (4 / two_across - 1 / one_across);
-        cr_expect(fabs(limit - 1) < 0.05, "extrapolates to %g", limit);
+        cr_expect(fabs(one_across - 1) < 0.11 && fabs(two_across - 1) < 0.05, "%g then %g", one_across,
+                  two_across);
+        double limit = 2 * two_across - one_across;
+        cr_expect(fabs(limit - 1) < 0.03, "extrapolates to %g", limit);
     }
 }
 
