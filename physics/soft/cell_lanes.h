@@ -187,9 +187,13 @@ LANES_INLINE Symmetrics stretch_cofactors(Symmetrics e, Floats *swell) {
     return symmetrics_shift(symmetrics_add_scaled(c, e, lanes_splat(-1.0f)), symmetrics_trace(e));
 }
 
-LANES_INLINE Symmetrics stress_blend(Moduli moduli, Symmetrics strain, Symmetrics stress) {
+LANES_INLINE Floats nonlinear_share(Symmetrics strain) {
     Floats blend = (BLEND_END - lanes_sqrt(symmetrics_squared(strain))) * (1.0f / (BLEND_END - BLEND_START));
-    blend = lanes_min(lanes_max(blend, lanes_splat(0.0f)), lanes_splat(1.0f));
+    return lanes_min(lanes_max(blend, lanes_splat(0.0f)), lanes_splat(1.0f));
+}
+
+LANES_INLINE Symmetrics stress_blend(Moduli moduli, Symmetrics strain, Symmetrics stress) {
+    Floats blend = nonlinear_share(strain);
     return symmetrics_add_scaled(symmetrics_scale(linear_stress(moduli, strain), 1.0f - blend), stress,
                                  blend);
 }

@@ -95,9 +95,10 @@ static void body_load(const Fem *fem, SoftRun *run, float seconds) {
     float shear = float_min(soft_modulus(soft), stiffest) / (1.0f + poisson);
     FemBody *body = fem->body;
     *body = (FemBody){.shear = shear,
-                      .bulk = shear * poisson / (1.0f - 2.0f * poisson),
+                      .bulk = float_min(shear * poisson / (1.0f - 2.0f * poisson), stiffest),
                       .seconds = seconds,
                       .viscous = viscous,
+                      .growth = 1.0f,
                       .vectors = fem->scratch->vectors.count};
     for (uint32_t i = 0; i < fem->count; i++) {
         body->pinned |= fem->particles[i].inverse_mass == 0.0f;
@@ -109,7 +110,7 @@ static void body_load(const Fem *fem, SoftRun *run, float seconds) {
     pose_find(fem, run);
     if (soft->def.preserve_volume && soft->rest_volume > 0.0f) {
         // The volume and its gradient are measured six times over.
-        float modulus = VOLUME_STIFFENING * (body->bulk + body->shear / 3.0f);
+        float modulus = float_min(VOLUME_STIFFENING * (body->bulk + body->shear / 3.0f), stiffest);
         body->squeeze = seconds * viscous * modulus / (36.0f * soft->rest_volume);
     }
     if (fem_system(fem)->blocks == 0) {
@@ -201,17 +202,31 @@ void fem_keep_momenta(const Fem *fem, const Float4 *impulses, Float4 *changes) {
     momenta_add(fem, float4_vec3(linear), float4_vec3(angular), changes);
 }
 
-// Adds the impulse of the pressure that holds the volume.
+// By Newton's method, which from 1 is exact to a float over the range of `inflation`.
+static float cube_root(float cube) {
+    float root = 1.0f;
+    for (int i = 0; i < 9 && cube != 1.0f; i++) {
+        root = (2.0f * root + cube / (root * root)) / 3.0f;
+    }
+    return root;
+}
+
+// Adds the impulse of the pressure that holds the volume. Inflation makes the material grow, because a
+// pressure that stretched a stiff solid so far would buckle it.
 static void volume_survey(const Fem *fem, const Float4 *velocity, Float4 *residual) {
-    const FemBody *body = fem->body;
+    FemBody *body = fem->body;
+    float built = 6.0f * fem->soft->rest_volume, inflation = fem->soft->def.inflation;
     Float4 *normals = fem_vector(fem, FEM_NORMALS);
     float volume = volume_gradients(fem->soft, fem->particles, normals);
-    float error = volume - 6.0f * fem->soft->rest_volume * fem->soft->def.inflation;
+    float error = volume - built * inflation;
     float fastest = volume_fastest(fem->soft, (float)vectors_dot(normals, normals, fem->count));
     float chord = 2.0f * volume * fem_chord_rate(body) * vec3_length_squared(body->bulk_motion.spin);
     float rate = (float)vectors_dot(normals, velocity, fem->count) + chord;
-    float excess = float_clamp(error / body->viscous, -fastest, fastest) + rate;
-    vectors_add_scaled(residual, normals, -body->squeeze * excess, fem->count);
+    float correction = float_clamp(error / body->viscous, -fastest, fastest);
+    bool inflating = fabsf(correction) == fastest;
+    float reached = float_clamp((volume - correction * body->viscous) / built, 0.1f, 10.0f);
+    body->growth = cube_root(inflating ? reached : inflation);
+    vectors_add_scaled(residual, normals, -body->squeeze * (correction + rate), fem->count);
 }
 
 static void system_apply(const Fem *fem, const Float4 *velocity, Float4 *impulse) {
@@ -312,10 +327,10 @@ static void body_step(const Fem *fem) {
     Float4 *residual = fem_vector(fem, FEM_RESIDUAL);
     momenta_match(fem, velocity);
     lack_find(fem, velocity, residual);
-    fem_pass(fem, FEM_SURVEY, velocity, residual);
     if (fem->body->squeeze > 0.0f) {
         volume_survey(fem, velocity, residual);
     }
+    fem_pass(fem, FEM_SURVEY, velocity, residual);
     pinned_clear(fem, residual);
     conjugate_gradients(fem, velocity, residual);
     momenta_match(fem, velocity);

@@ -94,6 +94,13 @@ static inline float fem_chord_rate(const FemBody *body) {
                                : body->seconds / sine_squared;
 }
 
+#define EACH_ROW(world, row)                                  \
+    EACH_IN_SPAN(FemRow, row, (world)->scratch.soft.fem.rows, \
+                 ((Span){0, (world)->scratch.soft.fem.rows.count}))
+
+// With `alone`, a stiff body's particles take it as if they were free.
+void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, bool alone);
+
 // How the touches answer impulses on each other (fem_touches.c). The impulses gather until `touches_answer`.
 void touches_load(PhysdWorld *world);
 Vec3 touch_response(PhysdWorld *world, uint32_t touch, uint32_t pushed, Vec3 impulse);

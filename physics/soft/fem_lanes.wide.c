@@ -10,6 +10,9 @@
 // A nonlinear model is taken as stiffer than at rest by this many times its squared strain.
 #define STEEPENING 12.0f
 
+// A stress under this strain's may be only the rounding of positions, and gives no tension.
+#define SLACK_STRAIN 1e-4f
+
 #define EACH_OF(i, count) _Pragma("GCC unroll 8") for (int i = 0, i##_end = (count); (i) < i##_end; (i)++)
 
 typedef struct FemLanes {
@@ -20,7 +23,9 @@ typedef struct FemLanes {
     Symmetrics plastic;
     Vec3s bent[4]; // the plastic part of a brick's bending modes
     Vec3s axes[3];
-    Floats firmness; // how many times stiffer than at rest it may be
+    Floats firmness;     // how many times stiffer than at rest it may be
+    Symmetrics swelling; // the gradient of its volume, by the strain
+    Floats tension;      // a bound on the stiffness that its stress gives it against turning
     const FemElement *elements;
     uint32_t count;
 } FemLanes;
@@ -90,13 +95,18 @@ LANES_INLINE Vec3s columns_unapply(const Vec3s a[3], Vec3s v) {
     return (Vec3s){vec3s_dot(a[0], v), vec3s_dot(a[1], v), vec3s_dot(a[2], v)};
 }
 
-// The symmetric part of the gradient of the field with these modes, along the element's own axes.
-LANES_INLINE Symmetrics even_strain(const FemLanes *lanes, const Vec3s even[3]) {
-    Vec3s local[3], gradient[3];
+// The gradient of the field with these modes, along the element's own axes.
+LANES_INLINE void even_gradient(const FemLanes *lanes, const Vec3s even[3], Vec3s gradient[3]) {
+    Vec3s local[3];
     EACH_OF(i, 3) {
         local[i] = columns_unapply(lanes->axes, even[i]);
     }
     outer_sum(local, lanes->gradients, gradient);
+}
+
+LANES_INLINE Symmetrics even_strain(const FemLanes *lanes, const Vec3s even[3]) {
+    Vec3s gradient[3];
+    even_gradient(lanes, even, gradient);
     return symmetric_part(gradient);
 }
 
@@ -122,13 +132,15 @@ LANES_INLINE void bends_pull(const FemLanes *lanes, const FemBody *body, Floats 
     q[3] = vec3s_scale(vec3s_mul(q[3], vec3s_mul(g, g)), young);
 }
 
-// Adds `scale` times the forces of a stress and of a brick's bends, both along the element's own axes.
-LANES_INLINE void element_pull(const Fem *fem, const FemLanes *lanes, Symmetrics stress, Vec3s bends[4],
-                               Floats scale, bool brick, Float4 *impulses) {
+// Adds `scale` times the forces of a stress, of its skew part `twist` and of a brick's bends, both along the
+// element's own axes.
+LANES_INLINE void element_pull(const Fem *fem, const FemLanes *lanes, Symmetrics stress, Vec3s twist,
+                               Vec3s bends[4], Floats scale, bool brick, Float4 *impulses) {
     Modes pulls = {0};
-    stress = symmetrics_scale(stress, scale);
     EACH_OF(i, 3) {
-        pulls.even[i] = columns_apply(lanes->axes, symmetrics_apply(&stress, lanes->gradients[i]));
+        Vec3s pull = vec3s_add(symmetrics_apply(&stress, lanes->gradients[i]),
+                               vec3s_cross(twist, lanes->gradients[i]));
+        pulls.even[i] = columns_apply(lanes->axes, vec3s_scale(pull, scale));
     }
     if (brick) {
         bends_pull(lanes, fem->body, scale, bends);
@@ -139,20 +151,32 @@ LANES_INLINE void element_pull(const Fem *fem, const FemLanes *lanes, Symmetrics
     pulls_scatter(lanes, &pulls, brick, impulses);
 }
 
-static Moduli moduli_of(const FemBody *body) {
-    return (Moduli){lanes_splat(body->shear), lanes_splat(body->bulk)};
+// Also finds how that stress will change.
+static Symmetrics elastic_stress(const Fem *fem, FemLanes *lanes, Symmetrics strain) {
+    Moduli moduli = {lanes_splat(fem->body->shear), lanes_splat(fem->body->bulk)};
+    Symmetrics stress = linear_stress(moduli, strain);
+    Symmetrics cofactors = {0};
+    lanes->firmness = lanes_splat(1.0f);
+    if (fem->soft->def.model != PHYSD_SOFT_COROTATIONAL) {
+        Floats swell;
+        cofactors = symmetrics_scale(stretch_cofactors(strain, &swell), nonlinear_share(strain));
+        lanes->firmness += STEEPENING * lanes_min(symmetrics_squared(strain), lanes_splat(1.0f));
+        stress = fem->soft->def.model == PHYSD_SOFT_VOLUME ? volume_stress(moduli, strain)
+                                                           : neo_hookean_stress(moduli, strain);
+    }
+    lanes->swelling = symmetrics_shift(cofactors, lanes_splat(1.0f));
+    Floats size = lanes_sqrt(symmetrics_squared(symmetrics_scale(stress, 1.0f / moduli.shear)));
+    lanes->tension = lanes_max(size - SLACK_STRAIN, lanes_splat(0.0f)) * moduli.shear;
+    return stress;
 }
 
-static Symmetrics elastic_stress(const Fem *fem, FemLanes *lanes, Symmetrics strain) {
-    Moduli moduli = moduli_of(fem->body);
-    lanes->firmness = lanes_splat(1.0f);
-    if (fem->soft->def.model == PHYSD_SOFT_COROTATIONAL) {
-        return linear_stress(moduli, strain);
-    }
-    // The nonlinear stresses steepen with the strain, and a step that took them as softer would overshoot.
-    lanes->firmness += STEEPENING * lanes_min(symmetrics_squared(strain), lanes_splat(1.0f));
-    return fem->soft->def.model == PHYSD_SOFT_VOLUME ? volume_stress(moduli, strain)
-                                                     : neo_hookean_stress(moduli, strain);
+// What a change of strain adds to it.
+LANES_INLINE Symmetrics tangent_stress(const FemBody *body, const FemLanes *lanes, Symmetrics change) {
+    const Symmetrics *c = &lanes->swelling;
+    Floats swell = (c->xx * change.xx + c->yy * change.yy + c->zz * change.zz) +
+                   2.0f * (c->xy * change.xy + c->xz * change.xz + c->yz * change.yz);
+    return symmetrics_add_scaled(symmetrics_scale(change, lanes->firmness * body->shear), *c,
+                                 swell * body->bulk);
 }
 
 // Returns the squared elastic strain.
@@ -167,7 +191,7 @@ LANES_INLINE Floats element_survey(const Fem *fem, FemLanes *lanes, bool brick, 
         lanes->rotation = rotation_follow(lanes->rotation, deformation);
     }
     quats_axes(lanes->rotation, lanes->axes);
-    Symmetrics strain = symmetrics_shift(even_strain(lanes, shape.even), minus_one);
+    Symmetrics strain = symmetrics_shift(even_strain(lanes, shape.even), lanes_splat(-body->growth));
     strain = symmetrics_add_scaled(strain, lanes->plastic, minus_one);
     Symmetrics stress = elastic_stress(fem, lanes, strain);
 
@@ -177,15 +201,16 @@ LANES_INLINE Floats element_survey(const Fem *fem, FemLanes *lanes, bool brick, 
         columns_unapply(lanes->axes, (Vec3s){lanes_splat(spin.x), lanes_splat(spin.y), lanes_splat(spin.z)});
     Symmetrics chord = {w.y * w.y + w.z * w.z, -w.x * w.y, -w.x * w.z,
                         w.z * w.z + w.x * w.x, -w.y * w.z, w.x * w.x + w.y * w.y};
-    Symmetrics rate =
-        symmetrics_add_scaled(even_strain(lanes, motion.even), chord, lanes_splat(fem_chord_rate(body)));
-    Floats ahead = lanes->firmness * body->viscous;
-    stress = symmetrics_add_scaled(stress, linear_stress(moduli_of(body), rate), ahead);
+    Symmetrics rate = symmetrics_add_scaled(even_strain(lanes, motion.even), chord,
+                                            lanes_splat(body->growth * fem_chord_rate(body)));
+    Floats ahead = lanes_splat(body->viscous);
+    stress = symmetrics_add_scaled(stress, tangent_stress(body, lanes, rate), ahead);
     EACH_OF(i, brick ? 4 : 0) {
         Vec3s bend = vec3s_add_scaled(shape.bends[i], motion.bends[i], ahead);
         shape.bends[i] = vec3s_sub(columns_unapply(lanes->axes, bend), lanes->bent[i]);
     }
-    element_pull(fem, lanes, stress, shape.bends, lanes->volume * -body->seconds, brick, impulses);
+    element_pull(fem, lanes, stress, VEC3S_ZERO, shape.bends, lanes->volume * -body->seconds, brick,
+                 impulses);
     return symmetrics_squared(strain);
 }
 
@@ -193,12 +218,20 @@ LANES_INLINE void element_apply(const Fem *fem, const FemLanes *lanes, bool bric
                                 Float4 *impulses) {
     const FemBody *body = fem->body;
     Modes motion = modes_gather(lanes, velocities, sizeof(Float4), brick);
-    Symmetrics stress = linear_stress(moduli_of(body), even_strain(lanes, motion.even));
+    Vec3s gradient[3];
+    even_gradient(lanes, motion.even, gradient);
+    Symmetrics rate = symmetric_part(gradient);
+    // Tension resists only a change of the velocities, as inertia does, so it steadies without damping.
+    Floats tension = lanes->tension * (body->seconds / body->viscous);
+    Symmetrics stress = symmetrics_add_scaled(tangent_stress(body, lanes, rate), rate, tension);
+    Vec3s twist = {gradient[1].z - gradient[2].y, gradient[2].x - gradient[0].z,
+                   gradient[0].y - gradient[1].x};
     EACH_OF(i, brick ? 4 : 0) {
         motion.bends[i] = columns_unapply(lanes->axes, motion.bends[i]);
     }
-    Floats scale = lanes->volume * lanes->firmness * (body->seconds * body->viscous);
-    element_pull(fem, lanes, stress, motion.bends, scale, brick, impulses);
+    Floats scale = lanes->volume * (body->seconds * body->viscous);
+    element_pull(fem, lanes, stress, vec3s_scale(twist, 0.5f * tension), motion.bends, scale, brick,
+                 impulses);
 }
 
 // Where the plastic strains of a brick's cells would have its corners: the middle cell places its own four,

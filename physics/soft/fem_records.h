@@ -36,6 +36,7 @@ typedef struct FemBody {
     Mat3 turn;        // of the body as a whole
     float peak_strain;
 
+    float growth;  // of its lengths, by inflation
     float squeeze; // the impulse that `preserve_volume` gives for each unit of the volume's rate
     float relief;  // 1 / (1 / squeeze + how fast the volume answers that impulse)
 
@@ -63,8 +64,10 @@ typedef struct FemRow {
     Symmetric response, mass;
     Vec3 wanted; // velocity
     Vec3 impulse;
-    Vec3 change, drift; // of the impulse: in the last sweep, and with those before it
-    float last_squared; // of the impulse of the substep before
+    bool holds;             // it neither slides nor parts
+    Vec3 start, start_lack; // its impulse, and the velocity that it lacked, before a leap
+    Vec3 velocity, lack, step, direction, answer; // of conjugate gradients
+    float last_squared;                           // of the impulse of the substep before
 } FemRow;
 
 #endif

@@ -1,5 +1,4 @@
-// The contacts and knots of stiff bodies. Each starts from what it last carried, and Gauss-Seidel sweeps are
-// sped up by nonsmooth nonlinear conjugate gradients (Silcowitz-Hansen, Niebe and Erleben, 2010).
+// The contacts and knots of stiff bodies through a tick. Each starts a substep from what it last carried.
 #include "physics/soft/fem.h"
 #include "physics/soft/fem_body.h"
 #include "physics/soft/rigid_end.h"
@@ -7,18 +6,9 @@
 
 #include <stdlib.h>
 
-#define MAX_SWEEPS 64
-
-// Sweeps stop once no row slips by more than this many of its body's lengths a second.
-#define SLIP_FLOOR 1e-4f
-
 // A substep starts from no more than this many times the impulse of the one before last, so that a blow is
 // not given twice.
 #define STEADY_GROWTH 2.0f
-
-#define EACH_ROW(world, row)                                  \
-    EACH_IN_SPAN(FemRow, row, (world)->scratch.soft.fem.rows, \
-                 ((Span){0, (world)->scratch.soft.fem.rows.count}))
 
 static int compare_grips(const void *left, const void *right) {
     return compare_numbers(((const SoftGrip *)left)->key, ((const SoftGrip *)right)->key);
@@ -79,6 +69,14 @@ static Vec3 row_response(PhysdWorld *world, const FemRow *row, Vec3 impulse) {
     return sum;
 }
 
+static void row_weigh(PhysdWorld *world, FemRow *row) {
+    Vec3 x = row_response(world, row, vec3(1.0f, 0.0f, 0.0f));
+    Vec3 y = row_response(world, row, vec3(0.0f, 1.0f, 0.0f));
+    Vec3 z = row_response(world, row, vec3(0.0f, 0.0f, 1.0f));
+    row->response = (Symmetric){x.x, x.y, x.z, y.y, y.z, z.z};
+    row->mass = symmetric_inverse(row->response);
+}
+
 void fem_rows_load(PhysdWorld *world, float seconds) {
     world->scratch.soft.fem.rows.count = 0;
     EACH_RUN(world, run) {
@@ -93,11 +91,7 @@ void fem_rows_load(PhysdWorld *world, float seconds) {
     }
     touches_load(world);
     EACH_ROW(world, row) {
-        Vec3 x = row_response(world, row, vec3(1.0f, 0.0f, 0.0f));
-        Vec3 y = row_response(world, row, vec3(0.0f, 1.0f, 0.0f));
-        Vec3 z = row_response(world, row, vec3(0.0f, 0.0f, 1.0f));
-        row->response = (Symmetric){x.x, x.y, x.z, y.y, y.z, z.z};
-        row->mass = symmetric_inverse(row->response);
+        row_weigh(world, row);
         const Soft *soft = run_soft(world, row->run);
         const SoftGrip *grip = soft->grips.count == 0
                                    ? NULL
@@ -108,43 +102,10 @@ void fem_rows_load(PhysdWorld *world, float seconds) {
     }
 }
 
-// With `alone`, a stiff body's particles take it as if they were free.
-static void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, bool alone) {
-    const SoftScratch *scratch = &world->scratch.soft;
-    if (vec3_is_zero(impulse)) {
-        return;
-    }
-    for (uint32_t i = 0; i < row->count; i++) {
-        uint32_t touch = scratch->fem.touch_of.items[row->particles[i]];
-        Particle *particle = &scratch->particles.items[row->particles[i]];
-        if (touch == NONE || alone) {
-            particle->velocity =
-                vec3_add_scaled(particle->velocity, impulse, row->weights[i] * particle->inverse_mass);
-        } else {
-            touch_push(world, touch, vec3_scale(impulse, row->weights[i]));
-        }
-    }
-    rigid_end_recoil(&world->scratch, &row->rigid, impulse);
-}
-
 void fem_rows_start(PhysdWorld *world) {
     EACH_ROW(world, row) {
         row_push(world, row, row->impulse, true);
     }
-}
-
-static Vec3 row_velocity(PhysdWorld *world, const FemRow *row) {
-    const SoftScratch *scratch = &world->scratch.soft;
-    Vec3 velocity = vec3_negate(rigid_end_velocity(&world->scratch, &row->rigid));
-    for (uint32_t i = 0; i < row->count; i++) {
-        uint32_t touch = scratch->fem.touch_of.items[row->particles[i]];
-        velocity =
-            vec3_add_scaled(velocity, scratch->particles.items[row->particles[i]].velocity, row->weights[i]);
-        if (touch != NONE) {
-            velocity = vec3_add_scaled(velocity, touch_velocity(world, touch), row->weights[i]);
-        }
-    }
-    return velocity;
 }
 
 void fem_rows_aim(PhysdWorld *world, float seconds, float elapsed) {
@@ -157,72 +118,7 @@ void fem_rows_aim(PhysdWorld *world, float seconds, float elapsed) {
         const Particle *particle = &scratch->soft.particles.items[row->particles[0]];
         Vec3 lack = knot_lack(scratch, row->knot, particle, seconds, elapsed, &row->rigid);
         row->wanted = vec3_add(lack, vec3_sub(particle->velocity, rigid_end_velocity(scratch, &row->rigid)));
-    }
-}
-
-// The impulse of a contact that parts or slides: first along its normal, and then against the slip left.
-static Vec3 sliding_impulse(const FemRow *row, Vec3 lack) {
-    const SoftContact *contact = row->contact;
-    const Symmetric *response = &row->response;
-    Vec3 normal = contact->normal;
-    Vec3 answer = symmetric_apply(response, normal);
-    float along = vec3_dot(answer, normal);
-    float across = response->xx + response->yy + response->zz - along;
-    float before = vec3_dot(row->impulse, normal);
-    float pressing = along > 0.0f ? float_max(before + vec3_dot(lack, normal) / along, 0.0f) : 0.0f;
-    Vec3 friction = vec3_add_scaled(lack, answer, before - pressing);
-    friction = vec3_add_scaled(row->impulse, friction, across > 0.0f ? 1.0f / across : 0.0f);
-    friction = vec3_add_scaled(friction, normal, -vec3_dot(friction, normal));
-    float size = vec3_length(friction);
-    float share =
-        size > contact->friction_static * pressing ? contact->friction_kinetic * pressing / size : 1.0f;
-    return vec3_add_scaled(vec3_scale(friction, share), normal, pressing);
-}
-
-static Vec3 row_impulse(const FemRow *row, Vec3 lack) {
-    Vec3 sticking = vec3_add(row->impulse, symmetric_apply(&row->mass, lack));
-    if (row->contact == NULL) {
-        return sticking;
-    }
-    float pressing = vec3_dot(sticking, row->contact->normal);
-    float grip = row->contact->friction_static * pressing;
-    bool holds = pressing > 0.0f && vec3_length_squared(sticking) - pressing * pressing <= grip * grip;
-    return holds ? sticking : sliding_impulse(row, lack);
-}
-
-// Returns the energy of its changes, or 0 if no row slipped by enough to matter.
-static float rows_sweep(PhysdWorld *world) {
-    float energy = 0.0f;
-    bool slipped = false;
-    EACH_ROW(world, row) {
-        Vec3 impulse = row_impulse(row, vec3_sub(row->wanted, row_velocity(world, row)));
-        row->change = vec3_sub(impulse, row->impulse);
-        row->impulse = impulse;
-        row_push(world, row, row->change, false);
-        Vec3 slip = symmetric_apply(&row->response, row->change);
-        float length_squared = 6.0f * vec3_largest(run_soft(world, row->run)->gyration);
-        slipped |= vec3_length_squared(slip) > SLIP_FLOOR * SLIP_FLOOR * length_squared;
-        energy += vec3_dot(slip, row->change);
-    }
-    return slipped ? energy : 0.0f;
-}
-
-void fem_rows_solve(PhysdWorld *world) {
-    float before = 0.0f;
-    for (int sweep = 1;; sweep++) {
-        float energy = rows_sweep(world);
-        if (!(energy > 0.0f) || sweep == MAX_SWEEPS) {
-            return;
-        }
-        // Each sweep is followed by a share of those before it, until one makes matters worse.
-        float share = energy < before ? energy / before : 0.0f;
-        EACH_ROW(world, row) {
-            Vec3 carried = vec3_scale(row->drift, share);
-            row_push(world, row, carried, false);
-            row->impulse = vec3_add(row->impulse, carried);
-            row->drift = vec3_add(carried, row->change);
-        }
-        before = energy;
+        row_weigh(world, row); // its arm has turned
     }
 }
 

@@ -4,59 +4,14 @@
 #include "physics/liquid/liquids.h"
 #include "physics/math/decay.h"
 #include "physics/soft/clusters.h"
+#include "physics/soft/damping.h"
 #include "physics/soft/elements.h"
 #include "physics/soft/fem.h"
 #include "physics/soft/fit.h"
 #include "physics/soft/tick.h"
 
-// How the damping ratio is shared between the two kinds of damping, in units of 1 / omega and of omega.
-#define VISCOUS_DAMPING 0.2f
-#define BULK_DAMPING 2.0f
-
-// A wave crosses about this many spacings in a substep when the elements are as stiff as they can be.
-#define WAVE_SPACINGS 1.0f
-
 static ElementWork work_of(PhysdWorld *world, SoftRun *run, float seconds) {
     return (ElementWork){world, run, run_soft(world, run), run_particles(world, run), seconds, false};
-}
-
-// In rad/s: the slowest vibration along a bar of the body's length that is held at one end.
-static float slowest_vibration(const Soft *soft, float fastest_wave) {
-    float modulus = soft->cells.count > 0 ? soft->def.stiffness : soft_edge_stiffness(soft);
-    float area_density =
-        soft->mass / (float)soft->particles.count / (soft->facts.spacing * soft->facts.spacing);
-    float wave_speed = sqrtf(modulus / (soft->cells.count > 0 ? soft->facts.density : area_density));
-    return 0.5f * (float)PI * float_min(wave_speed, fastest_wave) / vec3_largest(soft->def.size);
-}
-
-// Rayleigh damping. The sweep's viscosity calms quick vibrations but cannot reach across a whole body, so a
-// closed one also loses some of whatever motion is not rigid. That keeps both of its momenta.
-static void calm(const ElementWork *work, const Bulk *bulk) {
-    const Soft *soft = work->soft;
-    if (!soft->facts.closed || soft_uses_fem(soft)) {
-        return;
-    }
-    float omega = slowest_vibration(soft, WAVE_SPACINGS * soft->facts.spacing / work->seconds);
-    float lost =
-        1.0f -
-        decay_over(BULK_DAMPING * soft->def.damping * omega, world_tick_seconds(work->world)).remaining;
-    for (Particle *particle = work->particles; particle < work->particles + soft->particles.count;
-         particle++) {
-        Vec3 rigid =
-            vec3_add(bulk->velocity, vec3_cross(bulk->spin, vec3_sub(particle->position, bulk->center)));
-        particle->velocity = vec3_add_scaled(particle->velocity, vec3_sub(rigid, particle->velocity),
-                                             particle->inverse_mass > 0.0f ? lost : 0.0f);
-    }
-}
-
-// Adds a rigid field of velocities to the particles that are free.
-static void spread(Particle *particles, uint32_t count, Vec3 center, Vec3 velocity, Vec3 spin) {
-    for (Particle *particle = particles; particle < particles + count; particle++) {
-        if (particle->inverse_mass > 0.0f) {
-            Vec3 swing = vec3_cross(spin, vec3_sub(particle->position, center));
-            particle->velocity = vec3_add(particle->velocity, vec3_add(velocity, swing));
-        }
-    }
 }
 
 static void frame_publish(PhysdWorld *world, SoftRun *run) {
@@ -69,9 +24,9 @@ static void frame_publish(PhysdWorld *world, SoftRun *run) {
 
 static void frame_absorb(PhysdWorld *world, SoftRun *run) {
     const SolverBody *frame = &world->scratch.solver_bodies.items[run->slot];
-    spread(run_particles(world, run), run_soft(world, run)->particles.count, run->center,
-           vec3_sub(frame->velocity, run->frame_velocity),
-           vec3_sub(frame->angular_velocity, run->frame_spin));
+    particles_spread(run_particles(world, run), run_soft(world, run)->particles.count, run->center,
+                     vec3_sub(frame->velocity, run->frame_velocity),
+                     vec3_sub(frame->angular_velocity, run->frame_spin));
     run->frame_velocity = frame->velocity;
     run->frame_spin = frame->angular_velocity;
 }
@@ -140,9 +95,7 @@ void softs_load(PhysdWorld *world, const Group *group, const Substeps *substeps)
     EACH_RUN(world, run) {
         ElementWork work = work_of(world, run, substeps->seconds);
         particles_load(work.soft, work.particles);
-        run->damping_seconds =
-            (soft_uses_fem(work.soft) || !work.soft->facts.closed ? 2.0f : VISCOUS_DAMPING) *
-            work.soft->def.damping / slowest_vibration(work.soft, INFINITY);
+        damping_load(world, run, substeps->seconds);
         pins_load(world, run);
         frame_load(world, run);
         gains_load(world, run, substeps->seconds);
@@ -161,9 +114,10 @@ static void damp_bulk(PhysdWorld *world, const SoftRun *run, float seconds) {
     if (motion->linear_damping > 0.0f || motion->angular_damping > 0.0f) {
         uint32_t count = run_soft(world, run)->particles.count;
         Bulk bulk = bulk_of(run_particles(world, run), count);
-        spread(run_particles(world, run), count, bulk.center,
-               vec3_scale(bulk.velocity, decay_over(motion->linear_damping, seconds).remaining - 1.0f),
-               vec3_scale(bulk.spin, decay_over(motion->angular_damping, seconds).remaining - 1.0f));
+        particles_spread(
+            run_particles(world, run), count, bulk.center,
+            vec3_scale(bulk.velocity, decay_over(motion->linear_damping, seconds).remaining - 1.0f),
+            vec3_scale(bulk.spin, decay_over(motion->angular_damping, seconds).remaining - 1.0f));
     }
 }
 
@@ -205,6 +159,7 @@ static void sweep(PhysdWorld *world, float seconds, float elapsed) {
     if (pressed) {
         constrain(world, seconds, elapsed, false);
     }
+    damping_rebound(world, seconds);
     for (int pass = 0; pass <= (int)strained; pass++) {
         EACH_RUN(world, run) {
             ElementWork work = work_of(world, run, seconds);
@@ -292,7 +247,7 @@ static void run_store(PhysdWorld *world, SoftRun *run, const Substeps *substeps)
     knots_store(world, run);
     work.soft->facts.substeps = substeps->count;
     Bulk bulk = bulk_of(work.particles, work.soft->particles.count);
-    calm(&work, &bulk);
+    damping_calm(world, run, &bulk);
     Quat rotation = bulk_rotation(work.soft, work.particles, bulk.center, run->rotation);
     *frame = (SolverBody){.velocity = bulk.velocity,
                           .angular_velocity = bulk.spin,

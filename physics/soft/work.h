@@ -28,6 +28,7 @@ typedef struct SoftRun {
     Vec3 center; // of mass
     Span knots;
     Batches cells, edges, folds;
+    float vibration;       // its slowest, as stiff as a substep lets it be, rad/s
     float damping_seconds; // the viscous stress is the elastic one of the strain gained in this time
     float peak_strain;
     bool capped;                     // some element is stiffer than a substep can carry
