@@ -157,6 +157,9 @@ static void meeting_rebound(PhysdWorld *world, const SoftMeeting *meeting, float
         if (other.run != NULL) {
             soft_end_push(world, &other, impulse);
         }
+        EACH_CONTACT(world, meeting, contact) {
+            contact->total_impulse -= contact->impulse * (impulse / pressing);
+        }
     }
 }
 

@@ -18,6 +18,7 @@ extern const GoldenScene golden_characters;
 extern const GoldenScene golden_joints, golden_chains;
 extern const GoldenScene golden_robot;
 extern const GoldenScene golden_soft;
+extern const GoldenScene golden_stiff;
 extern const GoldenScene golden_damage, golden_liquids;
 extern const GoldenScene golden_cubes, golden_stacks, golden_shapes, golden_edits;
 

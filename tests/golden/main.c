@@ -9,8 +9,9 @@
 #include <string.h>
 
 static const GoldenScene *const SCENES[] = {
-    &golden_cubes, &golden_stacks,   &golden_shapes,     &golden_edits,  &golden_joints,  &golden_chains,
-    &golden_soft,  &golden_vehicles, &golden_characters, &golden_damage, &golden_liquids, &golden_robot,
+    &golden_cubes,  &golden_stacks,  &golden_shapes, &golden_edits,    &golden_joints,
+    &golden_chains, &golden_soft,    &golden_stiff,  &golden_vehicles, &golden_characters,
+    &golden_damage, &golden_liquids, &golden_robot,
 };
 
 static void fold_event(void *context, const PhysdEvent *event) {
