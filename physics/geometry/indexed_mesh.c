@@ -52,13 +52,12 @@ static bool vertices_weld(IndexedMesh *mesh, uint32_t vertex_count) {
             cells[i][axis] = (int64_t)floor(point_axis(mesh->vertices[i], axis) * scale + 0.5);
         }
     }
-    uint32_t *firsts = firsts_find(cells, sizeof *cells, vertex_count);
+    uint32_t *firsts = mesh->welds = firsts_find(cells, sizeof *cells, vertex_count);
     bool welded = firsts != NULL;
     for (uint32_t i = 0; welded && i < 3 * mesh->triangle_count; i++) {
         mesh->indices[i] = firsts[mesh->indices[i]];
     }
     free(cells);
-    free(firsts);
     return welded;
 }
 
@@ -163,6 +162,7 @@ bool indexed_mesh_accept(const IndexedMesh *mesh, PhysdGeometryReport *report, P
 
 void indexed_mesh_free(IndexedMesh *mesh) {
     free(mesh->indices);
+    free(mesh->welds);
     free(mesh->rings);
     *mesh = (IndexedMesh){0};
 }

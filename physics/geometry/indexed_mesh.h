@@ -9,6 +9,7 @@
 typedef struct IndexedMesh {
     const Point *vertices; // the source's
     uint32_t *indices;
+    uint32_t *welds; // by vertex: the first that it is welded to; NULL if they are kept apart
     uint32_t *rings; // by edge: the next edge between the same two vertices, in a cycle; itself if alone
     uint32_t triangle_count;
     uint32_t degenerate, duplicate; // triangles dropped

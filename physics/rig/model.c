@@ -11,11 +11,9 @@
 #define WARNING_BYTES 400
 
 const RigKind *const rig_kinds[PHYSD_RIG_KIND_COUNT] = {
-    [PHYSD_RIG_RAGDOLL] = &ragdoll_kind,
-    [PHYSD_RIG_SPRING] = &spring_bone_kind,
-    [PHYSD_RIG_CHAIN] = &chain_kind,
-    [PHYSD_RIG_CLOTH] = NULL,
-    [PHYSD_RIG_FLESH] = NULL,
+    [PHYSD_RIG_RAGDOLL] = &ragdoll_kind, [PHYSD_RIG_SPRING] = &spring_bone_kind,
+    [PHYSD_RIG_CHAIN] = &chain_kind,     [PHYSD_RIG_CLOTH] = &cloth_kind,
+    [PHYSD_RIG_FLESH] = &flesh_kind,
 };
 
 struct RigBlock {

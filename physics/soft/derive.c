@@ -10,9 +10,7 @@ static SoftElement *element_at(const RawArray *elements, size_t size, uint32_t i
 }
 
 // First fit, so that colouring sorted elements again changes nothing.
-static void color_greedily(PhysdWorld *world, const RawArray *elements, size_t size,
-                           uint32_t particle_count) {
-    uint64_t *taken = array_resize(world, world->scratch.soft.keys, particle_count);
+void elements_color(const RawArray *elements, size_t size, uint64_t *taken, uint32_t particle_count) {
     for (uint32_t i = 0; i < elements->count; i++) {
         element_at(elements, size, i)->color = NONE;
     }
@@ -40,7 +38,7 @@ static void color_and_sort(PhysdWorld *world, const RawArray *elements, size_t s
     if (elements->count == 0) {
         return;
     }
-    color_greedily(world, elements, size, particle_count);
+    elements_color(elements, size, array_resize(world, scratch->keys, particle_count), particle_count);
     uint64_t *keys = array_resize(world, scratch->keys, elements->count);
     for (uint32_t i = 0; i < elements->count; i++) {
         keys[i] = (uint64_t)element_at(elements, size, i)->color << 32 | i;

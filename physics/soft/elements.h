@@ -45,6 +45,9 @@ static inline Vec3 soft_sides(const Soft *soft) {
     return vec3_scale(bounds_half(bounds_grow(bounds, soft->facts.radius)), 2.0f);
 }
 
+// Colours records that start with a SoftElement. `taken` is room for a number for each particle.
+void elements_color(const RawArray *elements, size_t size, uint64_t *taken, uint32_t particle_count);
+
 // 2 sin(angle / 2), positive when the faces close toward their fronts.
 static inline float fold_bend(Vec3 p0, Vec3 p1, Vec3 p2, Vec3 p3) {
     Vec3 edge = vec3_sub(p1, p0);

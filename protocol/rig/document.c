@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-#define FOR_EACH_SECTION(kind) \
-    for (PhysdRigPartKind kind = 0; (kind) < PHYSD_RIG_KIND_COUNT && rig_sections[kind]; (kind)++)
+#define FOR_EACH_SECTION(kind) for (PhysdRigPartKind kind = 0; (kind) < PHYSD_RIG_KIND_COUNT; (kind)++)
 
 void rig_warn(RigWarnings *warnings, const char *format, ...) {
     if (warnings->count++ < MAX_RIG_WARNINGS) {

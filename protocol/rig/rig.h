@@ -10,7 +10,7 @@ extern const Type rig_pointer_type, rig_view_type;
 
 // The topics of `describe`.
 extern const Type rig_type, bone_type, rig_collider_type, clip_type;
-extern const Type spring_bone_type, chain_type, ragdoll_type;
+extern const Type spring_bone_type, chain_type, ragdoll_type, cloth_type, flesh_type;
 
 // For examples: a body with three bones in a line, and these members in its rig.
 #define RIG_EXAMPLE_BODY(members)                                                              \

@@ -64,7 +64,8 @@ static void write_limit(JsonWriter *json, const char *key, const Field *field, c
     json_end_object(json);
 }
 
-static const Type limit_type = {OBJECT_SCHEMA, .size = 2 * sizeof(PhysdVec3), .read = read_limit, .write = write_limit};
+static const Type limit_type = {OBJECT_SCHEMA, .size = 2 * sizeof(PhysdVec3), .read = read_limit,
+                                .write = write_limit};
 
 static const Field spring_fields[] = {
     RIG_PRESET_FIELD(physd_spring_bone_presets),
@@ -232,9 +233,7 @@ const RigSection ragdoll_section = {
     .strut_keys = (const StrutKey[]){{"min_joint_angle", STRUT_DEGREES}, {"tips", STRUT_MODEL_UNITS}, {0}}};
 
 const RigSection *const rig_sections[PHYSD_RIG_KIND_COUNT] = {
-    [PHYSD_RIG_RAGDOLL] = &ragdoll_section,
-    [PHYSD_RIG_SPRING] = &spring_bone_section,
-    [PHYSD_RIG_CHAIN] = &chain_section,
-    [PHYSD_RIG_CLOTH] = NULL,
-    [PHYSD_RIG_FLESH] = NULL,
+    [PHYSD_RIG_RAGDOLL] = &ragdoll_section, [PHYSD_RIG_SPRING] = &spring_bone_section,
+    [PHYSD_RIG_CHAIN] = &chain_section,     [PHYSD_RIG_CLOTH] = &cloth_section,
+    [PHYSD_RIG_FLESH] = &flesh_section,
 };

@@ -3,6 +3,7 @@
 #include "protocol/observe/body_view.h"
 #include "protocol/rig/animation.h"
 #include "protocol/rig/document.h"
+#include "protocol/rig/mesh.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,6 +63,7 @@ typedef struct RigReadings {
     PhysdRigState state;
     bool resting;
     PhysdPoint min, max;
+    RigMeshReadings meshes;
 } RigReadings;
 
 #define STATE(member) AT(RigReadings, state.member)
@@ -91,6 +93,13 @@ static const Field part_fields[] = {
          {"name", &type_name, .about = "The part's"},
          {"kind", &(const Type){CHOICE(kind_names)}, .about = "Cloth and flesh add readings of their own"},
          {"tip", &type_point, "A spring's mass or a chain's end", .flags = FIELD_OPTIONAL},
+         {"particles", &type_u32, "Of cloth; 0 if it is left as modelled", .flags = FIELD_OPTIONAL},
+         {"pinned", &type_u32, "Among those", .flags = FIELD_OPTIONAL},
+         {"stretch", &type_float, "Of its most stretched edge, as a share", .flags = FIELD_OPTIONAL},
+         {"lobes", LIST_OF(OBJECT_OF(lobe_fields)), "Of flesh: one for each cage", .flags = FIELD_OPTIONAL},
+         {"volume_ratio", &type_float, "Their mean", .flags = FIELD_OPTIONAL},
+         {"dent", &type_float, "Their deepest", "m", .flags = FIELD_OPTIONAL},
+         {"resting", &type_bool, "It has been still for 0.5 s", .flags = FIELD_OPTIONAL},
          {0}})),
      .flags = FIELD_INLINE},
     {0},
@@ -128,7 +137,11 @@ static const Field view_fields[] = {
     {"softness", &type_float, "As given", STATE(controls.softness)},
     {"dressed", &type_flag, "As given", STATE(controls.dressed)},
     {"wind", &type_vec3, "As given", "m/s", STATE(controls.wind)},
-    {"bounds", OBJECT_OF(bounds_fields), .about = "Around its pivots and its parts' tips, in world axes"},
+    {"stretch", &type_float, "Of its cloth's most stretched edge, as a share",
+     AT(RigReadings, meshes.stretch)},
+    {"dent", &type_float, "The deepest in its flesh", "m", AT(RigReadings, meshes.dent)},
+    {"volume_ratio", &type_float, "Of the flesh that has changed most", AT(RigReadings, meshes.volume_ratio)},
+    {"bounds", OBJECT_OF(bounds_fields), .about = "Around its pivots, tips, cloth and flesh, in world axes"},
     {"ragdoll", OBJECT_OF(ragdoll_fields), .about = "Off for a rig that has none"},
     {"parts", LIST_OF(OBJECT_OF(part_fields)), .about = "Each of them"},
     {"diagnostics", OBJECT_OF(diagnostics_fields), .about = "Which may change between releases"},
@@ -157,6 +170,7 @@ bool rig_look(const PhysdWorld *physics, PhysdBodyId id, void *view) {
         PhysdRigPartState part = physd_rig_part_state(physics, id, i);
         include(readings, part.has_tip ? part.tip : readings->min);
     }
+    readings->meshes = rig_mesh_look(physics, id, &readings->min, &readings->max);
     return true;
 }
 

@@ -94,12 +94,13 @@ bool frame_check(const Stream *stream, Fault *fault) {
     const StreamSpec *spec = &stream->spec;
     return (!spec->wants[TOPIC_SNAPSHOT] ||
             check_body_count(bodies_count_matches(stream->world->physics, spec->match), fault)) &&
-           (!spec->wants[TOPIC_SCAN] || write_scan(NULL, stream, fault));
+           (!spec->wants[TOPIC_SCAN] || write_scan(NULL, stream, fault)) &&
+           rigs_check(stream->world->physics, spec, fault);
 }
 
 void frame_write_topics(JsonWriter *json, Stream *stream) {
     const bool *wants = stream->spec.wants;
-    Fault faults[2];
+    Fault faults[3];
     int failures = 0;
     if (wants[TOPIC_SNAPSHOT] && !write_snapshot(json, stream, &faults[failures])) {
         json_null(json, "snapshot");
@@ -117,8 +118,11 @@ void frame_write_topics(JsonWriter *json, Stream *stream) {
         json_null(json, "scan");
         failures++;
     }
-    if (wants[TOPIC_RIGS]) {
-        rigs_write_changed(json, stream->world->physics, stream->spec.match, &stream->told_rigs);
+    if (!rigs_check(stream->world->physics, &stream->spec, &faults[failures])) {
+        json_null(json, "rigs");
+        failures++;
+    } else if (wants[TOPIC_RIGS]) {
+        rigs_write_changed(json, stream->world->physics, &stream->spec, &stream->told_rigs);
     }
     if (failures > 0) {
         json_begin_array(json, "errors");

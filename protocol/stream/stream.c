@@ -26,6 +26,8 @@ static const Field spec_fields[] = {
      AT(StreamSpec, on_edit)},
     {"particles", &type_bool, "A soft body in a snapshot also lists where its particles are",
      AT(StreamSpec, particles)},
+    {"vertices", &type_bool, "A rig also lists the vertices of its cloth and flesh, as body_mesh does",
+     AT(StreamSpec, vertices)},
     {"stream", &type_name, "A name for it; default a random one", AT(StreamSpec, name)},
     {0},
 };
@@ -47,6 +49,9 @@ static bool finish_spec(Reader *reader, void *record) {
     }
     if (spec->particles && !spec->wants[TOPIC_SNAPSHOT]) {
         return fault_set(reader->fault, FAULT_INVALID, "particles", "needs snapshot among the topics");
+    }
+    if (spec->vertices && !spec->wants[TOPIC_RIGS]) {
+        return fault_set(reader->fault, FAULT_INVALID, "vertices", "needs rigs among the topics");
     }
     uint32_t rays = spec->wants[TOPIC_SCAN] ? spec->scan.pattern.columns * spec->scan.pattern.rows : 0;
     return rays <= STREAM_MAX_RAYS ||

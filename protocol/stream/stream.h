@@ -9,6 +9,7 @@
 // A frame is built between two ticks, so these bound both its size and the delay to the next tick.
 enum {
     STREAM_MAX_BODIES = 100000,
+    STREAM_MAX_VERTICES = 262144, // of rigs
     STREAM_MAX_RAYS = 65536,
     STREAM_MAX_EVENTS = 10000, // in one frame; the rest wait for the next
     STREAM_MAX_PER_CLIENT = 16,
@@ -29,7 +30,7 @@ typedef struct StreamSpec {
     List topics;
     uint32_t every;
     const char *match;
-    bool on_edit, particles;
+    bool on_edit, particles, vertices;
     bool wants[TOPIC_COUNT]; // worked out from `topics`
     ScanSpec scan;
 } StreamSpec;

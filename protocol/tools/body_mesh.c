@@ -1,5 +1,7 @@
 // body_mesh: a body's surface as it is now.
 #include "physd/damage.h"
+#include "protocol/rig/mesh.h"
+#include "protocol/rig/rig.h"
 #include "protocol/scene/lookup.h"
 #include "protocol/soft/region.h"
 #include "protocol/tools/tools.h"
@@ -9,15 +11,16 @@
 
 typedef struct MeshArguments {
     Target target;
-    const char *body;
+    const char *body, *part;
     bool cage;
 } MeshArguments;
 
 static const Field mesh_fields[] = {
     WORLD_FIELD,
     BODY_FIELD(MeshArguments, body),
-    {"cage", &type_bool, "Of a soft mesh: the cells' boundary, in place of the mesh that they carry",
+    {"cage", &type_bool, "Of a soft mesh or flesh: the cage, in place of the mesh that it carries",
      AT(MeshArguments, cage)},
+    {"part", &type_name, "Of a rig: one cloth or flesh; default all", AT(MeshArguments, part)},
     {0},
 };
 
@@ -70,6 +73,10 @@ static bool read_mesh(Job *job) {
     if (!body_need(physics, arguments->body, "body", &id, job->fault)) {
         return false;
     }
+    RigMeshQuery query = {physics, id, arguments->part, arguments->cage};
+    if (arguments->part || rig_mesh_vertex_count(&query) > 0) {
+        return rig_need(physics, id, "body", job->fault) && rig_mesh_write(job->json, &query, job->fault);
+    }
     if (!arguments->cage && !physd_body_get(physics, id).soft) {
         return write_rigid_mesh(job->json, physics, id, job->fault);
     }
@@ -82,11 +89,11 @@ static bool read_mesh(Job *job) {
 
 const Tool body_mesh_tool = {
     .name = "body_mesh",
-    .about = "The surface of a body as it is now, soft or dented, to draw it.",
+    .about = "The surface of a body as it is now, soft, dented or rigged, to draw it.",
     .details =
         "A soft body's vertices are its particles, by number. For a soft mesh they are the mesh's own, "
         "in the order given. A rigid body gives a closed surface for each convex piece, refined "
-        "where it is dented.",
+        "where it is dented. A rig that has cloth or flesh gives those instead.",
     .kind = TOOL_READ,
     .flags = TOOL_RARE,
     .arguments = &(const Type){RECORD(MeshArguments, mesh_fields)},
@@ -94,6 +101,8 @@ const Tool body_mesh_tool = {
         (const Field[]){
             {"vertices", LIST_OF(&type_point), "In the world", .unit = "m"},
             {"triangles", LIST_OF(LIST_OF(&type_u32)), .about = "Counter-clockwise from outside"},
+            {"patches", LIST_OF(OBJECT_OF(rig_patch_fields)), "Of a rig: where each geometry is among them",
+             .flags = FIELD_OPTIONAL},
             {0},
         },
     .setup = JELLY_SETUP,

@@ -85,6 +85,8 @@ const Type *const part_table[] = {
     &clip_type,
     &spring_bone_type,
     &chain_type,
+    &cloth_type,
+    &flesh_type,
     &ragdoll_type,
     &rig_collider_type,
     &rig_settings_type,

@@ -14,6 +14,8 @@
 static const BenchActors *const actors_of[BENCH_KIND_COUNT] = {
     [BENCH_CARS] = &bench_cars,
     [BENCH_CHARACTERS] = &bench_characters,
+    [BENCH_FIGURE] = &bench_figure,
+    [BENCH_RESTING_FIGURE] = &bench_resting_figure,
 };
 
 struct BenchWorld {
@@ -145,7 +147,7 @@ static bool world_step(BenchWorld *bench) {
     PhysdError error;
     const BenchActors *actors = actors_of[bench->scene.kind];
     uint32_t tick = (uint32_t)physd_world_tick(bench->world);
-    if ((actors && !actors->direct(bench->world, bench->scene, tick, &error)) ||
+    if ((actors && actors->direct && !actors->direct(bench->world, bench->scene, tick, &error)) ||
         !physd_world_step(bench->world, &error)) {
         return report(&error);
     }

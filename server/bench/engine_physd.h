@@ -19,6 +19,9 @@ typedef struct BenchActors {
 
 extern const BenchActors bench_cars, bench_characters;
 
+// A scene's size is about how many vertices its flesh has. The second has settled, and needs no `direct`.
+extern const BenchActors bench_figure, bench_resting_figure;
+
 // The options must outlast the engine.
 BenchEngine bench_physd_engine(const BenchPhysdOptions *options);
 

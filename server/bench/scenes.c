@@ -23,6 +23,8 @@ const BenchKindInfo bench_kinds[BENCH_KIND_COUNT] = {
     [BENCH_CHAINS] = {"chains", "chains", 200, 10000, false, false},
     [BENCH_CARS] = {"cars", "cars", 100, BENCH_MAX_ACTORS, false, true},
     [BENCH_CHARACTERS] = {"characters", "characters", 100, BENCH_MAX_ACTORS, false, true},
+    [BENCH_FIGURE] = {"figure", "vertices of flesh", 1000, 900000, true, false},
+    [BENCH_RESTING_FIGURE] = {"resting_figure", "vertices of flesh", 1000, 900000, true, false},
     [BENCH_RAYS] = {"rays", "static cubes", 100000, 1900000, true, false},
     [BENCH_FORK] = {"fork", "cubes", 10000, 600000, true, false},
 };
@@ -165,6 +167,9 @@ uint32_t bench_body_count(BenchScene scene) {
     case BENCH_STATIC:
     case BENCH_RAYS:
         return 1 + scene.size + STATIC_SCENE_MOVERS;
+    case BENCH_FIGURE:
+    case BENCH_RESTING_FIGURE:
+        return 1;
     case BENCH_PYRAMID:
         return 1 + scene.size * (scene.size + 1) / 2;
     case BENCH_CHAINS:

@@ -34,7 +34,15 @@ SWITCHES = [
     ("chains --no-adaptive", "chains", "tick_ms", None),
     ("chains --no-adaptive", "chains", "widest_gap_mm", None),
 ]
-OWN_COMPARISONS = {"scaling": SCALING, "switches": SWITCHES}
+# A rigged figure against 1,000 cubes, over the ticks before they start to sleep.
+AWAKE_FALL = "fall:1000"
+RIGS = [
+    ("figure:1000", AWAKE_FALL, "first_100_ms", 1),
+    ("figure:100000", AWAKE_FALL, "first_100_ms", 1),
+    ("figure:100000", "figure:1000", "tick_ms", None),
+    ("resting_figure", "figure:1000", "tick_ms", 0.05),
+]
+OWN_COMPARISONS = {"scaling": SCALING, "switches": SWITCHES, "rigs": RIGS}
 FORK_TARGET = 2  # awake ticks
 
 TIMES = ["tick_ms", "first_100_ms", "last_100_ms"]
