@@ -87,7 +87,8 @@ bool rig_check_keys(const Rig *rig, const PhysdBoneKey *keys, uint32_t count, co
 
 static bool finish_edit(const PhysdWorld *world, uint32_t body, Rig *rig) {
     rig_animate(rig);
-    rig_show(rig, world_body_pose(world, body)->rotation);
+    bool left_out = rig->status.activity >= PHYSD_RIG_OUT_OF_RANGE; // so that it comes back with no jolt
+    (left_out ? rig_restart : rig_show)(rig, world_body_pose(world, body)->rotation);
     rig_stir(rig);
     return true;
 }

@@ -6,6 +6,8 @@
 // Of lengths and contacts in turn, at medium quality.
 #define ROUNDS 2.0f
 
+#define CREEP_SPEED 0.01f // m/s: see particles_moving
+
 // Keeps the system for the lengths solvable where a link has none.
 #define SMALLEST_PIVOT 1e-6f
 
@@ -103,7 +105,7 @@ static bool build_chain(RigModel *model, RigPart *part, PhysdError *error) {
     part->radius = float_max(def->radius, SMALLEST_RADIUS);
     part->reach = def->tip_length + part->radius;
     part->state_size = (part->bone_count + 1) * sizeof(ChainLink);
-    part->work = 3 * part->bone_count;
+    part->work = 6 * part->bone_count;
     return true;
 }
 
@@ -243,14 +245,15 @@ static uint32_t run_substep(const Chain *chain, float share) {
         project_lengths(chain);
     }
     uint32_t result = lay_out(chain);
+    float furthest = 0.0f;
     for (uint32_t i = 1; i <= chain->last; i++) {
         const Flight *flight = &chain->work[i].flight;
         flight_end(flight, &chain->links[i].end, chain->seconds);
         Vec3 travel = vec3_sub(chain->links[i].end.position, flight->start);
-        result |= vec3_within(travel, RIG_STILL_SPEED * chain->seconds) ? 0 : PART_MOVING;
+        furthest = float_max(furthest, vec3_largest(vec3_abs(travel)));
         result |= flight->touch.depth > 0.0f ? PART_TOUCHING : 0;
     }
-    return result;
+    return result | particles_moving(furthest / chain->seconds, CREEP_SPEED, result);
 }
 
 // Each bone takes its parent's turn and then the least that aims it, so that the chain does not twist.

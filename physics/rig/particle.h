@@ -8,13 +8,18 @@ typedef struct RigParticle {
     Vec3 position, velocity;
 } RigParticle;
 
+// PART_MOVING or 0, for the fastest particle. Relaxation leaves friction a slow creep, so what touches
+// something is still below a higher speed.
+static inline uint32_t particles_moving(float fastest, float creep, uint32_t result) {
+    return fastest > (result & PART_TOUCHING ? creep : RIG_STILL_SPEED) ? PART_MOVING : 0;
+}
+
 // A particle within one substep.
 typedef struct Flight {
     Vec3 start, predicted;
     RigTouch touch; // the last that it had
 } Flight;
 
-// Moves a particle by its velocity, which it takes as the predicted one.
 static inline Flight flight_begin(RigParticle *particle, Vec3 predicted) {
     Flight flight = {.start = particle->position, .predicted = predicted};
     particle->position = predicted;

@@ -15,6 +15,11 @@
 // long.
 #define CONTACT_DRAG 4.0f
 
+// The joints start with speeds of this order, in m/s, or a figure that stands straight would never topple.
+#define TREMOR 0.02f
+
+#define CREEP_SPEED 0.03f // m/s: see particles_moving
+
 // For a bone that is aimed by several joints.
 #define AIM_ROUNDS 4
 
@@ -58,6 +63,8 @@ static void start_ragdoll(const RigStep *step, void *state) {
     for (uint32_t i = 0; i < data->count; i++) {
         Frame frame = step->frames[data->joints[i].bone];
         states[i] = (JointState){{.position = frame_apply(frame, data->joints[i].offset)}, frame.rotation};
+        states[i].ball.velocity =
+            vec3_scale(vec3((float)(i % 3) - 1.0f, 0.0f, (float)(i % 2) - 0.5f), TREMOR);
     }
 }
 
@@ -265,13 +272,15 @@ static uint32_t step_ragdoll(RigStep *step, void *state) {
         work[i].shown = doll.states[i].ball.position;
     }
     uint32_t result = 0;
+    float furthest = 0.0f;
     for (uint32_t i = 0; i < substeps; i++) {
         result |= run_substep(&doll);
     }
     for (uint32_t i = 0; i < count; i++) {
         Vec3 travel = vec3_sub(doll.states[i].ball.position, work[i].shown);
-        result |= vec3_within(travel, RIG_STILL_SPEED * step->seconds) ? 0 : PART_MOVING;
+        furthest = float_max(furthest, vec3_largest(vec3_abs(travel)));
     }
+    result |= particles_moving(furthest / step->seconds, CREEP_SPEED, result);
     result |= lay_out(&doll);
     place_bones(&doll);
     return result;

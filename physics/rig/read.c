@@ -56,7 +56,7 @@ PhysdRigState physd_rig_state(const PhysdWorld *world, PhysdBodyId id) {
 uint64_t physd_rig_stamp(const PhysdWorld *world, PhysdBodyId id) {
     const Rig *rig = world_rig(world, id.index);
     uint64_t seed = rig->model->hash + name_hash(physd_body_name(world, id));
-    return hash_bytes(&rig->status.stirs, sizeof rig->status.stirs, seed);
+    return hash_bytes(&rig->status.stirs, sizeof rig->status.stirs, seed + rig->status.steps);
 }
 
 uint32_t physd_world_rig_count(const PhysdWorld *world) {

@@ -8,7 +8,7 @@
 // to a new view rather than moved.
 #define CUT_COSINE 0.924f
 
-_Static_assert(sizeof(RigStatus) == 136, "hashed records have no padding");
+_Static_assert(sizeof(RigStatus) == 144, "hashed records have no padding");
 
 // Those that a tick writes.
 #define MOVING(X) \
@@ -42,6 +42,10 @@ void rig_show_some(Rig *rig, Quat rotation, uint32_t first, uint32_t end) {
 
 void rig_show(Rig *rig, Quat rotation) {
     rig_show_some(rig, rotation, 0, rig->shown.count);
+    rig_bound(rig);
+}
+
+void rig_bound(Rig *rig) {
     Bounds bounds = BOUNDS_EMPTY;
     for (uint32_t bone = 0; bone < rig->shown.count; bone++) {
         bounds = bounds_include(bounds, rig->shown.items[bone].position);

@@ -16,7 +16,8 @@ typedef struct RigStatus {
     Pose seen; // the body's, at the last step
     double clip_time;
     uint64_t surroundings; // a stamp of all that it feels, as it came to rest
-    uint64_t stirs;        // rises whenever what it shows moves
+    uint64_t stirs;        // rises whenever it moves enough to wake another
+    uint64_t steps;        // of its parts
     Vec3 velocity;         // of the origin, over the last step
     float still_seconds;
     Bounds bounds; // around all that it is and can reach
@@ -81,7 +82,8 @@ typedef struct RigScratch {
 
     // After a tick that found nothing to do, what would have to change before another could.
     bool quiet;
-    uint64_t quiet_stamp;
+    uint64_t quiet_hash; // the world's resting one
+    PhysdSettings quiet_settings;
 } RigScratch;
 
 static inline const Rig *world_rig(const PhysdWorld *world, uint32_t body) {
@@ -108,6 +110,7 @@ static inline Frame rig_bone_base(const Rig *rig, Quat rotation, uint32_t bone) 
 // Works out `shown` for the bones from `first` to `end` in the model's order, or for all with their bounds.
 void rig_show_some(Rig *rig, Quat rotation, uint32_t first, uint32_t end);
 void rig_show(Rig *rig, Quat rotation);
+void rig_bound(Rig *rig);
 
 // Ends its rest, after an edit.
 void rig_stir(Rig *rig);
@@ -150,6 +153,10 @@ void rig_step(PhysdWorld *world, uint32_t body);
 
 // A number that changes whenever something that the rig could feel does.
 uint64_t rig_surroundings(PhysdWorld *world, uint32_t body);
+
+// Whether an awake body has a rig or is near one. True too if finding out would cost more than asking each
+// rig.
+bool rigs_near_awake_bodies(PhysdWorld *world);
 
 // Inside a change: the rig that an edit is for, or NULL with the error set.
 const Rig *rig_for_edit(const PhysdWorld *world, PhysdBodyId id, PhysdError *error);

@@ -36,7 +36,7 @@ static Tree rigs_tree(PhysdWorld *world, RigScratch *scratch) {
         scratch->leaves.count = 0;
         for (uint32_t place = 0; place < parts_count(world, PART_RIG); place++) {
             uint32_t body = parts_body(world, PART_RIG, place);
-            if (world_rig(world, body)->model->shape_count > 0 && world_body(world, body)->enabled) {
+            if (world_body(world, body)->enabled) {
                 *array_push(world, scratch->leaves) = (TreeLeaf){rig_bounds(world, body), body};
             }
         }
@@ -86,8 +86,8 @@ static bool stamp_body(void *context, uint32_t body) {
 
 static bool stamp_rig(void *context, uint32_t body) {
     Search *search = context;
-    if (is_stranger(search, body)) {
-        const Rig *rig = world_rig(search->world, body);
+    const Rig *rig = world_rig(search->world, body);
+    if (rig->model->shape_count > 0 && is_stranger(search, body)) {
         search->stamp += hash_bytes(world_body_pose(search->world, body), sizeof(Pose), rig->status.stirs);
     }
     return true;
@@ -104,6 +104,24 @@ uint64_t rig_surroundings(PhysdWorld *world, uint32_t body) {
     Vec3 fields[] = {settings->gravity, settings->wind};
     uint64_t seed = search.stamp + liquids_stamp(world, search.bounds) + settings->sleep;
     return rig_settings_hash(&settings->rigs, hash_bytes(fields, sizeof fields, seed));
+}
+
+static bool note_found(void *context, uint32_t body) {
+    (void)body;
+    *(bool *)context = true;
+    return false;
+}
+
+bool rigs_near_awake_bodies(PhysdWorld *world) {
+    RigScratch *scratch = part_scratch(world, PART_RIG);
+    bool found = world->state.awake_motions.count > parts_count(world, PART_RIG);
+    for (uint32_t i = 0; !found && i < world->state.awake_motions.count; i++) {
+        const Motion *motion = world_awake_motion(world, i);
+        Bounds bounds = bounds_union(motion->fat, world_body_bounds(world, motion->body));
+        found = body_has_part(world, motion->body, PART_RIG);
+        tree_overlap(rigs_tree(world, scratch), world->runtime.isa, bounds, note_found, &found);
+    }
+    return found;
 }
 
 // NULL if it is not near. Its key is for the caller to set.

@@ -89,7 +89,7 @@ static bool build_spring(RigModel *model, RigPart *part, PhysdError *error) {
     part->radius = float_max(def->radius, SMALLEST_RADIUS);
     part->reach = def->length + part->radius + (def->translate ? def->max_translate : 0.0f);
     part->state_size = sizeof(SpringState);
-    part->work = 4;
+    part->work = 8;
     return true;
 }
 

@@ -24,9 +24,6 @@
 // Past this, in m, a bone has run away, and the parts start again.
 #define RUNAWAY_REACH 1e7f
 
-// A bone is still if it turns too slowly to move what it carries, which is taken as at least this long, in m.
-#define SHORTEST_LEVER 0.1f
-
 // By quality.
 static const double most_substeps[] = {3.0, 5.0, 8.0};
 static const float efforts[] = {0.5f, 1.0f, 1.5f};
@@ -167,25 +164,17 @@ static RigStep begin_step(PhysdWorld *world, Rig *rig, const Pose *pose) {
         .wet = settings->rigs.liquids && liquids_near(world, bounds_at(status->bounds, pose->position))};
 }
 
-// Returns whether any bone has moved since the last step, and starts again if one has run away.
-static bool end_step(const RigStep *step, Quat rotation) {
-    Rig *rig = step->rig;
-    float slowest = RIG_STILL_SPEED * step->seconds;
-    bool moved = false, sound = true;
+static void end_step(Rig *rig, Quat rotation) {
+    bool sound = true;
     for (uint32_t bone = 0; bone < rig->shown.count; bone++) {
-        Frame now = step->frames[bone], before = step->before[bone];
-        Vec3 turn = quat_vector(quat_mul(now.rotation, quat_conjugate(before.rotation)));
-        moved |= !vec3_within(vec3_sub(now.position, before.position), slowest) ||
-                 !vec3_within(turn, slowest / float_clamp(step->model->reach, SHORTEST_LEVER, 1.0f));
-        sound &= vec3_within(now.position, RUNAWAY_REACH) && vec3_within(turn, 2.0f);
+        Frame frame = rig->shown.items[bone];
+        sound &= vec3_within(frame.position, RUNAWAY_REACH) && vec3_within(quat_vector(frame.rotation), 2.0f);
     }
     if (!sound) {
         rig_restart(rig, rotation);
         memset(rig->states.items, 0, rig->states.count * sizeof(uint32_t));
-    } else if (moved) {
-        rig_show(rig, rotation);
     }
-    return moved;
+    rig_bound(rig);
 }
 
 void rig_step(PhysdWorld *world, uint32_t body) {
@@ -199,11 +188,13 @@ void rig_step(PhysdWorld *world, uint32_t body) {
     for (uint32_t i = 0; i < rig->parts.count; i++) {
         result |= step_part(&step, rig->model->sequence[i], pose->rotation, distance);
     }
-    status->still = !end_step(&step, pose->rotation) && !(result & PART_MOVING);
+    end_step(rig, pose->rotation);
+    status->steps++;
+    status->still = status->still_seconds > 0.0f && !(result & PART_MOVING);
     status->seen = *pose;
     status->velocity = step.velocity;
     status->still_seconds += step.seconds;
-    if (!status->still) {
+    if (result & PART_MOVING) {
         rig_stir(rig);
     }
 }

@@ -116,6 +116,7 @@ static void take_turns(PhysdWorld *world, const IndexArray *stepping, uint64_t w
     for (uint32_t i = 0; i < stepping->count; i++) {
         uint32_t body = stepping->items[i];
         RigStatus *status = &rig_write(world, body)->status;
+        status->still_seconds = status->activity == PHYSD_RIG_RESTING ? 0.0f : status->still_seconds;
         status->period = settings->has_viewpoint && rig_distance(world, body) <= NEAR_RANGE ? 1 : period;
         bool due = (world->state.tick + i) % status->period == 0 || status->waited + 1 == LONGEST_TURN;
         status->activity = due ? PHYSD_RIG_MOVING : PHYSD_RIG_WAITING;
@@ -146,9 +147,11 @@ void rigs_step(PhysdWorld *world) {
         return;
     }
     RigScratch *scratch = part_scratch(world, PART_RIG);
-    bool asleep = world->state.awake_motions.count == 0;
-    uint64_t stamp = asleep ? physd_world_hash(world) : 0;
-    if (asleep && scratch->quiet && scratch->quiet_stamp == stamp) {
+    const State *state = &world->state;
+    if (scratch->quiet && scratch->quiet_hash == state->resting_hash &&
+        memcmp((const char *)&scratch->quiet_settings, (const char *)&state->settings,
+               sizeof state->settings) == 0 &&
+        !rigs_near_awake_bodies(world)) {
         return;
     }
     bool written = false;
@@ -162,6 +165,7 @@ void rigs_step(PhysdWorld *world) {
     for (uint32_t i = 0; i < stepping->count; i++) {
         end_turn(world, stepping->items[i]);
     }
-    scratch->quiet = asleep && !written && stepping->count == 0;
-    scratch->quiet_stamp = stamp;
+    scratch->quiet = !written && stepping->count == 0 && !rigs_near_awake_bodies(world);
+    scratch->quiet_hash = state->resting_hash;
+    memcpy(&scratch->quiet_settings, &state->settings, sizeof state->settings);
 }

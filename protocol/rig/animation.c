@@ -4,6 +4,7 @@
 #include "protocol/json/reader.h"
 #include "protocol/rig/document.h"
 
+#include <math.h>
 #include <string.h>
 
 // As Strut's clips name an impulse.
@@ -306,7 +307,8 @@ static void write_ragdoll(JsonWriter *json, const PhysdWorld *physics, PhysdBody
     json_begin_array(json, "pose");
     for (uint32_t bone = 0; bone < def->bone_count; bone++) {
         PhysdBoneState lying = physd_rig_bone_state(physics, id, bone);
-        if (lying.in_ragdoll) {
+        PhysdVec3 at = lying.local.position; // one that has fallen out of the world could not be read back
+        if (lying.in_ragdoll && fmaxf(fabsf(at.x), fmaxf(fabsf(at.y), fabsf(at.z))) <= PHYSD_MAX_RIG_LENGTH) {
             write_key(json, posed_fields, &def->bones[bone], 0, lying.local);
         }
     }
@@ -314,7 +316,7 @@ static void write_ragdoll(JsonWriter *json, const PhysdWorld *physics, PhysdBody
     json_end_object(json);
 }
 
-void animation_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact) {
+void animation_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id) {
     PhysdRigState state = physd_rig_state(physics, id);
     PhysdClip clip = physd_rig_clip(physics, id);
     write_pose(json, physics, id);
@@ -322,7 +324,7 @@ void animation_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id
         write_clip(json, physd_rig_get(physics, id), &clip);
         json_double(json, "clip_time", state.clip_time);
     }
-    if (state.ragdoll != PHYSD_RAGDOLL_OFF && !exact) {
+    if (state.ragdoll != PHYSD_RAGDOLL_OFF) {
         write_ragdoll(json, physics, id, &state);
     }
 }

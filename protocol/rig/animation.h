@@ -26,7 +26,7 @@ bool pose_apply_to(Reader *reader, PhysdWorld *physics, PhysdBodyId id, List pos
 bool clip_apply(Reader *reader, PhysdWorld *physics, PhysdBodyId id, const ClipSpec *clip);
 bool ragdoll_state_apply(Reader *reader, PhysdWorld *physics, PhysdBodyId id, const RagdollStateSpec *state);
 
-// Into an open object: those of the three that the rig has. An exact state holds the last.
-void animation_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, bool exact);
+// Into an open object: those of the three that the rig has.
+void animation_write(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id);
 
 #endif

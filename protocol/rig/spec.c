@@ -76,12 +76,15 @@ static const Field rig_fields[] = {
     {"cloth", &section_type, "By name: see describe \"cloth\"", SECTION(CLOTH)},
     {"flesh", &section_type, "By name: see describe \"flesh\"", SECTION(FLESH)},
     {"ragdoll", &section_type, "See describe \"ragdoll\"", SECTION(RAGDOLL)},
-    {"colliders", &(const Type){.label = "array", .size = sizeof(cJSON *), .read = read_colliders, .element = &rig_collider_type},
+    {"colliders",
+     &(const Type){
+         .label = "array", .size = sizeof(cJSON *), .read = read_colliders, .element = &rig_collider_type},
      "Shapes on bones", AT(RigSpec, colliders)},
     {"auto_colliders",
      &(const Type){.label = "boolean or object",
                    .schema = "\"type\":[\"boolean\",\"object\"]",
-                   .size = sizeof(cJSON *), .read = read_auto_colliders},
+                   .size = sizeof(cJSON *),
+                   .read = read_auto_colliders},
      "Shapes made from geometry: false, or {max_cubes, bones: {name: auto, exact, simple or off}}",
      AT(RigSpec, auto_colliders)},
     {"strut", &strut_type,
@@ -292,6 +295,7 @@ static void write_weights(JsonWriter *json, const PhysdWorld *physics, PhysdBody
 
 static void write_rig(JsonWriter *json, const char *key, const PhysdWorld *physics, PhysdBodyId id,
                       bool exact) {
+    (void)exact;
     const PhysdRigDef *def = physd_rig_get(physics, id);
     if (!def) {
         return;
@@ -299,7 +303,7 @@ static void write_rig(JsonWriter *json, const char *key, const PhysdWorld *physi
     json_begin_object(json, key);
     skeleton_write(json, def);
     document_write(json, def);
-    animation_write(json, physics, id, exact);
+    animation_write(json, physics, id);
     record_write(json, rig_fields, &(RigSpec){.controls = physd_rig_state(physics, id).controls},
                  &(RigSpec){.controls = physd_rig_controls_default()});
     write_weights(json, physics, id);
