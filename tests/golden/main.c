@@ -9,9 +9,9 @@
 #include <string.h>
 
 static const GoldenScene *const SCENES[] = {
-    &golden_cubes,  &golden_stacks,  &golden_shapes, &golden_edits,    &golden_joints,
-    &golden_chains, &golden_soft,    &golden_stiff,  &golden_vehicles, &golden_characters,
-    &golden_damage, &golden_liquids, &golden_robot,  &golden_cloth,    &golden_flesh,
+    &golden_cubes, &golden_stacks, &golden_shapes,   &golden_edits,        &golden_joints, &golden_chains,
+    &golden_soft,  &golden_stiff,  &golden_vehicles, &golden_characters,   &golden_damage, &golden_liquids,
+    &golden_robot, &golden_cloth,  &golden_flesh,    &golden_spring_bones, &golden_hair,   &golden_ragdolls,
 };
 
 static void fold_event(void *context, const PhysdEvent *event) {
