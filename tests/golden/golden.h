@@ -17,7 +17,7 @@ extern const GoldenScene golden_vehicles;
 extern const GoldenScene golden_characters;
 extern const GoldenScene golden_joints, golden_chains;
 extern const GoldenScene golden_robot;
-extern const GoldenScene golden_spring_bones, golden_hair, golden_ragdolls;
+extern const GoldenScene golden_spring_bones, golden_hair, golden_ragdolls, golden_cloth, golden_flesh;
 extern const GoldenScene golden_soft;
 extern const GoldenScene golden_stiff;
 extern const GoldenScene golden_damage, golden_liquids;
