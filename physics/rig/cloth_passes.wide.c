@@ -2,6 +2,11 @@
 #include "physics/rig/cloth.h"
 #include "physics/soft/spring_lanes.h"
 
+// The most that one pass turns a fold by, in rad, so that a crushed sheet creases and does not stretch. A
+// stiff one yields later: at this much error.
+#define MOST_TURN 0.01f
+#define STIFF_YIELD 0.1f
+
 // Moves the corners along the gradients, to undo a share of the strain.
 LANES_INLINE void lanes_project(Float4 *places, const ClothBatch *batch, uint32_t lane, int corners,
                                 float share) {
@@ -16,17 +21,19 @@ LANES_INLINE void lanes_project(Float4 *places, const ClothBatch *batch, uint32_
         spans[i] = vec3s_sub(row_vector(rows[i + 1]), row_vector(rows[0]));
     }
     if (corners == 2) {
-        strain = edge_measure(spans[0], rest, gradients + 1);
+        strain = share * edge_measure(spans[0], rest, gradients + 1);
         gradients[0] = vec3s_negate(gradients[1]);
     } else {
-        strain = fold_measure(spans, gradients + 1) - rest;
+        strain = share * (fold_measure(spans, gradients + 1) - rest);
+        Floats most = lanes_splat(float_max(MOST_TURN, share * STIFF_YIELD));
+        strain = lanes_min(lanes_max(strain, -most), most);
         gradients[0] = vec3s_opposing(gradients + 1);
     }
     Floats response = {0};
     EACH_CORNER(i, corners) {
         response += rows[i].at[3] * vec3s_dot(gradients[i], gradients[i]);
     }
-    Floats impulse = strain * -share * lanes_inverse_or_zero(response);
+    Floats impulse = -strain * lanes_inverse_or_zero(response);
     EACH_CORNER(i, corners) {
         Vec3s moved = vec3s_add_scaled(row_vector(rows[i]), gradients[i], impulse * rows[i].at[3]);
         lanes_scatter(LANE_RECORDS(places, batch->particles[i] + lane), 0, row_of(moved, rows[i].at[3]));

@@ -6,7 +6,10 @@
 // `stiffness`, and the square of `bend`, are the shares of an error that a substep this long undoes, in s.
 #define TUNED_SUBSTEP (1.0f / 480.0f)
 
-#define LIMP_FOLD 0.1f // a share of a fold's error that is small enough to double
+#define FOLD_SHARE 0.5f // of that, since a particle is in more folds than edges
+
+// A fold's share times the square of the substeps between its turns may be this much. More shakes the cloth.
+#define STEADY_FOLD 0.35f
 
 #define DAMPING_RATE 10.0f // 1/s at a damping of 1, which about stills a pendulum of 40 cm in one swing
 #define ANCHOR_RATE 30.0f  // 1/s: times `anchor`, the acceleration for each metre from the animated shape
@@ -188,13 +191,15 @@ static float share_over(float share, float seconds) {
     return scaled / (scaled + (1.0f - share) * TUNED_SUBSTEP * TUNED_SUBSTEP);
 }
 
-// Tethers and folds take every second substep; limp folds take every fourth, and twice as much.
+// Tethers take every second substep. Limp folds take every second or fourth, and undo that much more.
 static void constraints_project(const Drape *drape, uint32_t left) {
     const Cloth *cloth = drape->cloth;
     float firm_seconds = drape->seconds * drape->step->controls->firmness;
-    float bend = share_over(drape->def->bend * drape->def->bend, firm_seconds);
-    bool limp = bend < LIMP_FOLD && drape->substeps % 4 == 0;
-    bend = limp ? (left % 4 == 3 ? 2.0f * bend : 0.0f) : left % 2 == 1 ? bend : 0.0f;
+    float bend = FOLD_SHARE * share_over(drape->def->bend * drape->def->bend, firm_seconds);
+    uint32_t period = 16.0f * bend <= STEADY_FOLD && drape->substeps % 4 == 0 ? 4
+                      : 4.0f * bend <= STEADY_FOLD                            ? 2
+                                                                              : 1;
+    bend = left % period == period - 1 ? bend * (float)period : 0.0f;
     for (uint32_t i = cloth->pinned; left % 2 == 1 && i < cloth->count; i++) {
         (void)tether_hold(drape, i, drape->slack);
     }

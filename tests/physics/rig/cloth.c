@@ -150,3 +150,18 @@ Test(rig_cloth, past_its_cap_it_is_left_as_modelled_with_a_warning) {
     cr_expect_eq(skinned_change(&now, &rest), 0.0);
     physd_world_destroy(world);
 }
+
+Test(rig_cloth, it_comes_to_rest_at_any_bend) {
+    static const float bends[] = {0.2f, 0.3f, 0.41f, 0.7f, 1.0f};
+    for (size_t i = 0; i < sizeof bends / sizeof *bends; i++) {
+        PhysdWorld *world = world_plain();
+        Puppet puppet = puppet_of(PHYSD_RIG_CLOTH, vec3_splat(0.0f), shape_grid(patch_skirt, 21, 14));
+        puppet.part.cloth.bend = bends[i];
+        PhysdBodyId id = hang(world, puppet);
+        puppet_kick(world, id, PHYSD_NO_BONE, vec3(2.0f, 0.0f, 1.0f));
+        run_ticks(world, 400);
+        cr_expect_eq(physd_rig_state(world, id).activity, PHYSD_RIG_RESTING, "bend %g", bends[i]);
+        EXPECT_NEAR(physd_cloth_state(world, id, 0).stretch, 0.0, 0.005);
+        physd_world_destroy(world);
+    }
+}
