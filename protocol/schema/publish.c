@@ -105,7 +105,10 @@ static void publish_type(JsonWriter *json, const Type *type, const Type *holder,
     if (style & SCHEMA_DOCUMENT && publish_all_forms(json, type)) {
         return;
     }
-    if (type->schema) {
+    static const char array[] = "\"type\":\"array\"";
+    if (outline && (type->element || (type->schema && strncmp(type->schema, array, strlen(array)) == 0))) {
+        json_string(json, "type", "array");
+    } else if (type->schema) {
         if (type->schema[0]) {
             json_raw(json, NULL, type->schema, strlen(type->schema));
         }
