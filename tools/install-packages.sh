@@ -7,12 +7,13 @@ packages_of() {
     build)
         command -v cc >/dev/null || echo gcc
         command -v pkg-config >/dev/null || echo pkg-config
-        echo libc6-dev libuv1-dev libcjson-dev libxxhash-dev node-llhttp libassimp-dev libxml2-dev
+        echo libc6-dev libuv1-dev libcjson-dev libxxhash-dev libpng-dev node-llhttp libassimp-dev libxml2-dev
         ;;
     test) echo libcriterion-dev python3-jsonschema ;;
     fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang clang-format clang-tidy shellcheck flake8 ;;
     cross) echo gcc gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
+    browser) command -v chromium >/dev/null || echo chromium ;;
     node) echo nodejs npm ;;
     *) echo "install-packages.sh: no group named '$1'" >&2 && return 2 ;;
     esac

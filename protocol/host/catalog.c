@@ -2,6 +2,7 @@
 #include "protocol/host/catalog.h"
 
 #include "protocol/base/names.h"
+#include "protocol/host/image.h"
 #include "protocol/host/tool.h"
 #include "protocol/schema/publish.h"
 
@@ -45,7 +46,10 @@ void catalog_write_list(JsonWriter *json, const char *key, bool all) {
         json_string(json, "name", tool->name);
         json_string(json, "description", tool->about);
         schema_publish(json, "inputSchema", tool->arguments, NULL, SCHEMA_BRIEF);
-        tool_publish_result(json, "outputSchema", tool, SCHEMA_BRIEF);
+        // A schema promises structuredContent, beside which some hosts drop an image.
+        if (!tool->result->name || strcmp(tool->result->name, IMAGE_KEY) != 0) {
+            tool_publish_result(json, "outputSchema", tool, SCHEMA_BRIEF);
+        }
         json_begin_object(json, "annotations");
         json_bool(json, "readOnlyHint", tool->kind == TOOL_READ);
         if (tool->flags & TOOL_ADDITIVE) {
@@ -72,7 +76,7 @@ const char *catalog_instructions(void) {
            "bodies at set "
            "ticks (actions), stop on a condition (until) and trace bodies (watch), which is cheaper than "
            "many calls.\n"
-           "Look with bodyState, body_list, scene_raycast and events_read. When something does not move or "
+           "Look with scene_capture, bodyState, body_list, scene_raycast and events_read. When something does not move or "
            "collide, "
            "ask whyStill or why_no_contact: they name the cause and give a fix, a call to make as it "
            "stands.\n"

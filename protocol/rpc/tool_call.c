@@ -1,6 +1,7 @@
 // A tool call on behalf of a request: its progress, and its result as a direct, tool or resource reply.
 #include "protocol/rpc/tool_call.h"
 
+#include "protocol/host/image.h"
 #include "protocol/json/reader.h"
 #include "protocol/rpc/reply.h"
 
@@ -67,7 +68,34 @@ static void write_text_content(JsonWriter *json, const char *text, size_t size) 
     json_end_array(json);
 }
 
+// The picture that a result starts with, and then its other members as text. False if it has none.
+static bool write_image_content(JsonWriter *json, const Buffer *result) {
+    static const char opening[] = "{\"" IMAGE_KEY "\":";
+    if (result->size < sizeof opening || memcmp(result->data, opening, strlen(opening)) != 0) {
+        return false;
+    }
+    const char *image = result->data + strlen(opening), *end = result->data + result->size;
+    const char *comma = memchr(image, ',', end - image);
+    Buffer rest = {0};
+    buffer_printf(&rest, "{%.*s", (int)(end - comma - 1), comma + 1);
+    json_begin_array(json, "content");
+    json_begin_object(json, NULL);
+    json_string(json, "type", "image");
+    json_string(json, "mimeType", "image/png");
+    json_raw(json, "data", image, comma - image);
+    json_end_object(json);
+    json_begin_object(json, NULL);
+    json_string(json, "type", "text");
+    json_take_string(json, "text", &rest);
+    json_end_object(json);
+    json_end_array(json);
+    return true;
+}
+
 static void write_tool_result(JsonWriter *json, const Buffer *result) {
+    if (write_image_content(json, result)) {
+        return;
+    }
     static const char too_large[] = "The result is too large to repeat as text; it is in structuredContent.";
     if (result->size <= MAX_REPEATED_BYTES) {
         write_text_content(json, result->data, result->size);

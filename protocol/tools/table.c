@@ -5,6 +5,7 @@
 #include "protocol/joints/mover.h"
 #include "protocol/liquid/liquid.h"
 #include "protocol/rig/rig.h"
+#include "protocol/picture/camera.h"
 #include "protocol/scene/scene.h"
 #include "protocol/soft/form.h"
 #include "protocol/soft/region.h"
@@ -55,6 +56,8 @@ const Tool *const tool_table[] = {
     &scene_shapecast_tool,
     &scene_overlap_tool,
     &scene_scan_tool,
+    &scene_capture_tool,
+    &scene_geometry_tool,
     &query_material_tool,
     &drawn_pose_tool,
     &stream_open_tool,
@@ -98,6 +101,7 @@ const Type *const part_table[] = {
     &expectation_type,
     &vary_axis_type,
     &ranking_type,
+    &camera_type,
     NULL,
 };
 // clang-format on

@@ -20,6 +20,8 @@ extern const Tool events_read_tool;                                    // events
 extern const Tool scene_raycast_tool, scene_shapecast_tool;            // casts.c
 extern const Tool scene_overlap_tool;                                  // overlap.c
 extern const Tool scene_scan_tool;                                     // scan.c
+extern const Tool scene_capture_tool;                                  // capture.c
+extern const Tool scene_geometry_tool;                                 // geometry.c
 extern const Tool query_material_tool;                                 // materials.c
 extern const Tool sim_snapshot_tool, sim_restore_tool, snapshot_list_tool, snapshot_drop_tool; // rewinding.c
 extern const Tool sim_try_tool;                                                                // sim_try.c

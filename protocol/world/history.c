@@ -114,19 +114,26 @@ static void add_keyframe(World *world, const PhysdWorld *physics) {
     evict(world, moment.tick);
 }
 
-static void note_edit(World *world, const JournalEntry *entry) {
-    History *history = &world->history;
+static bool keep_edit(History *history, const JournalEntry *entry) {
     char *arguments = malloc(entry->arguments_size);
     HistoryEdit edit = {entry->tick, entry->name, arguments, entry->arguments_size};
     buffer_append(&history->edits, &edit, arguments ? sizeof edit : 0);
     if (!arguments || history->edits.failed) {
         free(arguments);
-        history_clear(history);
-        return;
+        return false;
     }
     memcpy(arguments, entry->arguments, edit.size);
     history->bytes += sizeof edit + edit.size;
-    history->credit += CREDIT_BYTES_PER_BODY * edit.size;
+    return true;
+}
+
+static void note_edit(World *world, const JournalEntry *entry) {
+    History *history = &world->history;
+    if (!keep_edit(history, entry)) {
+        history_clear(history);
+        return;
+    }
+    history->credit += CREDIT_BYTES_PER_BODY * entry->arguments_size;
     evict(world, entry->tick);
 }
 
@@ -199,6 +206,16 @@ bool history_edit(const History *history, uint64_t serial, JournalEntry *entry) 
     }
     const HistoryEdit *edit = edit_at(history, serial);
     *entry = (JournalEntry){JOURNAL_EDIT, edit->tool, edit->arguments, edit->size, .tick = edit->tick};
+    return true;
+}
+
+bool history_copy_edits(History *copy, const History *history, uint64_t serial) {
+    copy->first_edit = serial;
+    for (JournalEntry entry; history_edit(history, serial, &entry); serial++) {
+        if (!keep_edit(copy, &entry)) {
+            return false;
+        }
+    }
     return true;
 }
 

@@ -49,6 +49,9 @@ uint64_t history_first_tick(const History *history);
 // The edit that this many came before, which lasts until the history changes. False past the last.
 bool history_edit(const History *history, uint64_t serial, JournalEntry *entry);
 
+// Gives an empty history the edits from that one on, and no keyframe. False when memory runs out.
+bool history_copy_edits(History *copy, const History *history, uint64_t serial);
+
 // Rebuilds the state in which a past tick ended, on a scratch world. The origin must not change meanwhile.
 typedef struct Rewind {
     World *scratch;

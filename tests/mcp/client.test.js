@@ -62,6 +62,14 @@ function assertFits(schema, value, what) {
 async function call(client, name, args = {}, options = {}) {
   const result = await client.callTool({ name, arguments: args }, options);
   assert.ok(!result.isError, `${name}: ${result.content[0]?.text}`);
+  if (result.content[0].type === 'image') {
+    const [{ data, mimeType }, { text }] = result.content;
+    const png = Buffer.from(data, 'base64');
+    assert.deepEqual([mimeType, png.toString('latin1', 1, 4)], ['image/png', 'PNG']);
+    assert.equal(png.length, JSON.parse(text).bytes);
+    assert.equal(result.structuredContent, undefined);
+    return JSON.parse(text);
+  }
   assert.deepEqual(JSON.parse(result.content[0].text), result.structuredContent);
   return result.structuredContent;
 }
@@ -81,7 +89,9 @@ async function checkExample(client, tool) {
   assertFits(tool.inputSchema, example.arguments, `${tool.name}'s example`);
   assertFits(schema, example.arguments, `${tool.name}'s example`);
   const result = await call(client, tool.name, example.arguments);
-  assertFits(tool.outputSchema, result, `${tool.name}'s result`);
+  if (tool.name !== 'scene_capture') {
+    assertFits(tool.outputSchema, result, `${tool.name}'s result`);
+  }
   assertFits(resultSchema, result, `${tool.name}'s result`);
   for (const { key } of (await call(client, 'body_claim')).claims) {
     await call(client, 'body_claim', { key, release: true });
