@@ -17,7 +17,7 @@ INCLUDES := -I. -Iphysics/include -isystem $(LLHTTP_HEADERS) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c17 -D_GNU_SOURCE $(INCLUDES)
 COMPILE = $(CC) $(LANGUAGE) $(OPTIMIZE) -g $(WARNINGS) $(CFLAGS) $(DETERMINISM) -ffunction-sections -MMD -MP
-LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -lresolv -pthread
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES) libpng 2>/dev/null) -lm -lresolv -pthread
 LINK = $(CC) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBRARIES)
 # Criterion finds its tests by section, which the linker would otherwise collect as unused.
 CRITERION := -lcriterion -Wl,--no-gc-sections
@@ -36,8 +36,10 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 WIDE_SOURCES := $(sort $(shell find physics -name '*.wide.c'))
 WIDE_OBJECTS := $(foreach isa,$(ISAS),$(WIDE_SOURCES:%.wide.c=$(BUILD)/obj/%.$(isa).o))
 PROTOCOL_OBJECTS := $(call objects,protocol) $(BUILD)/obj/builtin_scenes.o
-SERVER_OBJECTS := $(call objects,server) $(addprefix $(BUILD)/obj/llhttp/,api.o http.o llhttp.o)
+SERVER_OBJECTS := $(call objects,server) $(BUILD)/obj/viewer_files.o \
+	$(addprefix $(BUILD)/obj/llhttp/,api.o http.o llhttp.o)
 SCENES := $(sort $(wildcard scenes/*.json))
+VIEWER := $(sort $(wildcard viewer/*.html viewer/*.css viewer/*.svg viewer/*.js))
 LAYERS := $(notdir $(wildcard tests/physics tests/protocol tests/server))
 
 .PHONY: all run test check sanitize format format-check lint clean FORCE
@@ -90,8 +92,8 @@ $(BUILD)/test_server: $(call objects,tests/server) | $(BUILD)/physd
 remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
 $(BUILD)/flags: FORCE
-	@pkg-config --exists $(PACKAGES) && test -e $(LLHTTP_SOURCES)/llhttp.c || { \
-		echo 'physd needs $(PACKAGES) and llhttp; `tools/install-packages.sh build` installs them.' >&2; exit 1; }
+	@pkg-config --exists $(PACKAGES) libpng && test -e $(LLHTTP_SOURCES)/llhttp.c || { \
+		echo 'physd needs $(PACKAGES), libpng and llhttp; `tools/install-packages.sh build` installs them.' >&2; exit 1; }
 	$(call remember,$(COMPILE) $(LDFLAGS) $(WIDE_CFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))))
 
 $(BUILD)/scene_names: FORCE
@@ -113,10 +115,13 @@ $$(BUILD)/obj/%.$(1).o: %.wide.c $$(BUILD)/flags
 endef
 $(foreach isa,$(ISAS),$(eval $(call wide_rule,$(isa))))
 
-$(BUILD)/builtin_scenes.c: tools/embed-scenes.sh $(SCENES) $(BUILD)/scene_names
-	$(SAY)tools/embed-scenes.sh $(SCENES) >$@
+$(BUILD)/builtin_scenes.c: tools/embed-files.sh $(SCENES) $(BUILD)/scene_names
+	$(SAY)$< protocol/builtin_scenes.h BuiltinScene builtin_scenes $(SCENES) >$@
 
-$(BUILD)/obj/builtin_scenes.o: $(BUILD)/builtin_scenes.c $(BUILD)/flags
+$(BUILD)/viewer_files.c: tools/embed-files.sh $(VIEWER) viewer $(BUILD)/flags
+	$(SAY)$< server/http/viewer.h ViewerFile viewer_files $(VIEWER) >$@
+
+$(BUILD)/obj/builtin_scenes.o $(BUILD)/obj/viewer_files.o: $(BUILD)/obj/%.o: $(BUILD)/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(SAY)$(COMPILE) -c -o $@ $<
 

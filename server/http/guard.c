@@ -1,6 +1,7 @@
 // Keeps web pages and strangers out, and holds a request to what MCP's Streamable HTTP allows.
 #include "server/http/guard.h"
 
+#include "server/http/viewer.h"
 #include "server/limits.h"
 
 #include <arpa/inet.h>
@@ -93,16 +94,20 @@ llhttp_status_t http_guard(const Server *server, const HttpReader *reader, bool 
         return HTTP_STATUS_BAD_REQUEST;
     }
     const char *target = http_reader_field(reader, HTTP_FIELD_TARGET);
+    int method = reader->parser.method;
+    if ((method == HTTP_GET || method == HTTP_HEAD) && viewer_find(target)) {
+        *access = ACCESS_NONE;
+        return HTTP_STATUS_OK;
+    }
     const char *rest = after_prefix(target, HTTP_MCP_PATH);
     if (!rest || !strchr("?", rest[rest[0] == '/'])) {
-        fault_set(fault, FAULT_NOT_FOUND, NULL, "nothing is at '%s'; physd serves MCP at " HTTP_MCP_PATH,
-                  target);
+        fault_set(fault, FAULT_NOT_FOUND, NULL,
+                  "nothing is at '%s'; physd serves MCP at " HTTP_MCP_PATH " and its viewer at /", target);
         return HTTP_STATUS_NOT_FOUND;
     }
     if (!check_token(server->config.rpc.tokens, reader, access, fault)) {
         return HTTP_STATUS_UNAUTHORIZED;
     }
-    int method = reader->parser.method;
     if (method == HTTP_POST) {
         return check_post(server, reader, fault);
     }

@@ -3,6 +3,7 @@
 
 #include "server/http/guard.h"
 #include "server/http/sessions.h"
+#include "server/http/viewer.h"
 #include "server/limits.h"
 
 #include <stdlib.h>
@@ -82,6 +83,13 @@ static void respond(Connection *connection, llhttp_status_t status, const HttpSe
     }
     move_message(connection);
     http->phase = HTTP_ANSWERED;
+}
+
+static void respond_with_file(Connection *connection, const ViewerFile *file) {
+    Buffer *output = begin_response(connection, HTTP_STATUS_OK);
+    viewer_write_headers(output, file);
+    buffer_append(output, file->bytes, connection->http->reader.parser.method == HTTP_HEAD ? 0 : file->size);
+    connection->http->phase = HTTP_ANSWERED;
 }
 
 static void begin_stream(Connection *connection) {
@@ -197,8 +205,11 @@ static void begin_exchange(Connection *connection) {
     bool legacy = !http->headers.version || mcp_version_is_legacy(mcp_version_find(http->headers.version));
     const char *id = legacy ? http_reader_field(reader, HTTP_FIELD_MCP_SESSION) : NULL;
     HttpSession *session = id ? http_session_find(connection->server, id) : NULL;
+    const ViewerFile *file = viewer_find(http_reader_field(reader, HTTP_FIELD_TARGET));
     Fault fault;
-    if (id && !session) {
+    if (file) {
+        respond_with_file(connection, file);
+    } else if (id && !session) {
         fault_set(&fault, FAULT_NOT_FOUND, "Mcp-Session-Id",
                   "this session has ended; open another with initialize");
         respond_with_fault(connection, HTTP_STATUS_NOT_FOUND, &fault);
