@@ -32,17 +32,19 @@ typedef struct Search {
     Candidate nearest[2]; // in front of a face, and behind one of a sheet
 } Search;
 
-// Whether a point and a place on its own skin have come together, rather than having been built so. Gives how
-// far apart they were built.
-static bool has_folded(const Search *search, const uint32_t at[3], Vec3 shares, float distance, bool behind,
-                       float *built) {
-    const Soft *soft = search->pair.own.soft;
+// Whether a point and a place on its own skin have come together, rather than having been built so.
+static bool has_folded(const Soft *soft, const uint32_t at[3], Vec3 built, float distance, bool behind) {
     const SoftParticle *particles = soft->particles.items;
     Vec3 a = particles[at[0]].rest, b = particles[at[1]].rest, c = particles[at[2]].rest;
-    Vec3 apart = vec3_sub(particles[search->point].rest, shares_mix(shares, a, b, c));
-    bool inside_out = behind && vec3_dot(apart, vec3_cross(vec3_sub(b, a), vec3_sub(c, a))) < 0.0f;
-    *built = vec3_length(apart);
-    return skin_has_folded(soft, *built, distance) && !(inside_out && soft->facts.closed);
+    bool inside_out = behind && vec3_dot(built, vec3_cross(vec3_sub(b, a), vec3_sub(c, a))) < 0.0f;
+    return skin_has_folded(soft, vec3_length(built), distance) && !(inside_out && soft->facts.closed);
+}
+
+// From a place on a face to the point, as they were built.
+static Vec3 built_apart(const Search *search, const uint32_t at[3], Vec3 shares) {
+    const SoftParticle *particles = search->pair.other.soft->particles.items;
+    return vec3_sub(search->pair.own.soft->particles.items[search->point].rest,
+                    shares_mix(shares, particles[at[0]].rest, particles[at[1]].rest, particles[at[2]].rest));
 }
 
 // False if the point cannot meet the face.
@@ -62,8 +64,8 @@ static bool measure(const Search *search, uint32_t face, Candidate *found) {
     }
     Vec3 front = skin_face_normal(other, face);
     float height = vec3_dot(apart, front);
-    float built = 0.0f;
-    if (search->pair.itself && !has_folded(search, at, shares, distance, height < 0.0f, &built)) {
+    Vec3 built = search->pair.kin ? built_apart(search, at, shares) : vec3_splat(0.0f);
+    if (search->pair.itself && !has_folded(other->soft, at, built, distance, height < 0.0f)) {
         return false;
     }
     float sign = other->soft->facts.closed && height < 0.0f ? -1.0f : 1.0f;
@@ -71,7 +73,7 @@ static bool measure(const Search *search, uint32_t face, Candidate *found) {
                          .face = face,
                          .shares = shares,
                          .normal = distance > 1e-6f ? vec3_scale(apart, sign / distance) : front,
-                         .separation = sign * distance - skins_between(&search->pair, built),
+                         .separation = sign * distance - skins_between(&search->pair, vec3_length(built)),
                          .behind = height<0.0f, .square = fabsf(height)> SQUARE_COSINE * distance};
     return true;
 }
@@ -250,6 +252,9 @@ static Search search_start(PhysdWorld *world, uint32_t body, uint32_t other, flo
                      .own = skin_of(world, own, !itself && soft_shows_carried(own), 0),
                      .other = skin_of(world, far, !itself && soft_shows_carried(far), 1),
                      .itself = itself,
+                     .kin = itself ||
+                            (own->facts.torn && far->facts.torn && own->facts.spacing == far->facts.spacing &&
+                             own->facts.radius == far->facts.radius),
                      .skins = own->facts.radius + far->facts.radius,
                      .reach = reach};
     pair.probes = array_resize(world, world->scratch.soft.probes, pair.own.point_count);

@@ -10,6 +10,7 @@ typedef struct SkinPair {
     PhysdWorld *world;
     Skin own, other;
     bool itself;
+    bool kin;               // one body, or pieces that may have been: where they were built can be compared
     float skins;            // the sum of their radii
     float reach;            // contacts are made up to this separation
     SoftProbe *probes;      // by own point: its nearest contact
@@ -33,11 +34,12 @@ static inline bool skin_has_folded(const Soft *soft, float built, float distance
     return built > neighbourhood && distance < FOLDED_SHARE * built;
 }
 
-// A skin thins toward a crease, to this share of how far apart its two places were built.
+// A skin thins toward a crease or a cut, to this share of how far apart its two places were built. So the
+// halves of a body that is cut do not spring apart.
 #define CREASE_SHARE 0.15f
 
 static inline float skins_between(const SkinPair *pair, float built) {
-    return pair->itself ? float_min(pair->skins, CREASE_SHARE * built) : pair->skins;
+    return pair->kin ? float_min(pair->skins, CREASE_SHARE * built) : pair->skins;
 }
 
 // Builds a tree over the scratch's leaves, and returns the box around them.

@@ -33,7 +33,7 @@ bool soft_generate(PhysdWorld *world, Soft *soft, const PhysdCollider *collider,
 
 void soft_release(Soft *soft);
 
-// A copy that shares its arrays, without its clusters, which belong to joints.
+// A copy that shares its arrays, for another world: so without its holds and clusters, which have handles.
 Soft soft_share(const Soft *soft);
 
 // An edit owns a soft body's arrays, changes them, and commits. Committing derives what is marked so, sorts

@@ -17,7 +17,7 @@ static void share_arrays(const Soft *soft) {
 
 Soft soft_share(const Soft *soft) {
     Soft copy = *soft;
-    copy.clusters.raw = copy.clustered.raw = (RawArray){0};
+    copy.holds.raw = copy.ties.raw = copy.clusters.raw = copy.clustered.raw = (RawArray){0};
     share_arrays(&copy);
     return copy;
 }

@@ -110,6 +110,15 @@ Test(soft_saving, an_attachment_that_is_out_of_place_keeps_its_anchors) {
     EXPECT_WITHIN(height_of("s"), 1, 1e-3);
 }
 
+Test(soft_saving, a_disabled_body_may_be_attached_to_a_later_one) {
+    load("{'name':'s','enabled':false,'soft':{'resolution':2,'attachments':[{'target':'r','region':" TOP
+         "}]}},"
+         "{'name':'r'," BALL "}");
+    const char *saved = step(1);
+    call("scene_save", "{'path':'exact.json','exact':true}");
+    cr_expect_str_eq(string(call("scene_load", "{'path':'exact.json'}"), "hash"), saved);
+}
+
 Test(soft_saving, recordings_forks_and_rewinds_pass_through_tears) {
     call("scene_load", "{'name':'flag'}");
     call("soft_edit", "{'body':'flag','tear':{'nearest':[0,0,0]}}");

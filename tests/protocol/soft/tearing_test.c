@@ -38,6 +38,16 @@ Test(soft_tearing, pieces_keep_mass_velocity_and_pins) {
     cr_expect_eq(number(call("scene_load", "{'path':'plain.json'}"), "bodies"), 2);
 }
 
+Test(soft_tearing, the_halves_of_a_cut_body_do_not_spring_apart) {
+    const char *shapes[] = {"box", "sphere", "cloth"};
+    for (int i = 0; i < 3; i++) {
+        load("{'name':'s','gravity_scale':0,'soft':{'shape':'%s','resolution':5}}", shapes[i]);
+        call("soft_edit", "{'body':'s','cut':{'point':[0.05,0,0],'normal':[1,0,0]}}");
+        step(10);
+        cr_expect_lt(number(body("s.1"), "soft.max_speed"), 1e-3, "%s", shapes[i]);
+    }
+}
+
 Test(soft_tearing, a_piece_keeps_its_dent) {
     load(GROUND
          ",{'name':'s','position':[0,0.5,0],'soft':{'size':[3,1,3],'stiffness':1000,'plastic_yield':0.02}},"
