@@ -22,7 +22,7 @@ static Frame sample_track(const Rig *rig, Track track) {
             high = middle;
         }
     }
-    if (track.count == 1 || (!rig->clip_loops && (next == 0 || next == track.count))) {
+    if (track.count < 2 || (!rig->clip_loops && (next == 0 || next == track.count))) {
         return keys[next == 0 ? 0 : next - 1].frame;
     }
     const PhysdBoneKey *from = &keys[(next + track.count - 1) % track.count], *to = &keys[next % track.count];

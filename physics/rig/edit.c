@@ -37,12 +37,13 @@ static RigModel *build_model(const PhysdWorld *world, uint32_t body, const Physd
 }
 
 static void start_skeleton(PhysdWorld *world, Rig *rig, const PhysdRigDef *def) {
-    BoneMotion *bones = array_resize(world, rig->bones, def->bone_count);
-    for (uint32_t i = 0; i < def->bone_count; i++) {
+    uint32_t count = def->bone_count;
+    BoneMotion *bones = array_resize(world, rig->bones, count);
+    for (uint32_t i = 0; i < count; i++) {
         bones[i] = (BoneMotion){def->bones[i].rest, def->bones[i].rest, FRAME_IDENTITY, vec3_splat(1.0f)};
     }
-    (void)array_resize(world, rig->shown, def->bone_count);
-    (void)array_resize(world, rig->before, def->bone_count);
+    (void)array_resize(world, rig->shown, count);
+    (void)array_resize(world, rig->before, count);
     rig->parts.count = 0;
     raw_array_release(&rig->keys.raw, NULL);
     raw_array_release(&rig->tracks.raw, NULL);
@@ -76,7 +77,7 @@ static void carry_parts(PhysdWorld *world, Rig *rig, const RigModel *old) {
            model->state_size + sizeof(uint32_t));
     for (uint32_t i = 0; i < model->def.part_count; i++) {
         const RigPart *part = &model->parts[i];
-        uint32_t like = rig->parts.count > 0 ? find_like(old, part) : NONE;
+        uint32_t like = old != NULL && rig->parts.count > 0 ? find_like(old, part) : NONE;
         parts[i] = like != NONE ? rig->parts.items[like] : (PartStatus){.weight = 1.0f};
         if (like != NONE) {
             memcpy(rig_part_state(rig, part), states + old->parts[like].state_offset, part->state_size);

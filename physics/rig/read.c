@@ -76,7 +76,8 @@ PhysdBoneState physd_rig_bone_state(const PhysdWorld *world, PhysdBodyId id, uin
                             motion->scale,
                             frame_compose(motion->animated, motion->offset),
                             motion->held,
-                            rig->model->bones[bone].in_ragdoll};
+                            rig->model->bones[bone].in_ragdoll &&
+                                rig->parts.items[rig->model->ragdoll].active};
 }
 
 PhysdRigPartState physd_rig_part_state(const PhysdWorld *world, PhysdBodyId id, uint32_t part) {

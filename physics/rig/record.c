@@ -108,7 +108,7 @@ void rig_part_kick(Rig *rig, uint32_t index, uint32_t bone, Vec3 velocity) {
 static uint64_t hash_rig(const void *record) {
     const Rig *rig = record;
     uint64_t hash = hash_bytes(&rig->controls, sizeof rig->controls, rig->model->hash + rig->clip_hash);
-    hash = hash_bytes(&rig->status, sizeof rig->status, hash);
+    hash = hash_bytes(&rig->status, offsetof(RigStatus, surroundings), hash);
 #define HASH(array) hash = hash_bytes(BYTES_OF(rig->array), hash);
     MOVING(HASH)
     return hash;

@@ -15,10 +15,7 @@
 typedef struct RigStatus {
     Pose seen; // the body's, at the last step
     double clip_time;
-    uint64_t surroundings; // a stamp of all that it feels, as it came to rest
-    uint64_t stirs;        // rises whenever it moves enough to wake another
-    uint64_t steps;        // of its parts
-    Vec3 velocity;         // of the origin, over the last step
+    Vec3 velocity; // of the origin, over the last step
     float still_seconds;
     Bounds bounds; // around all that it is and can reach
     PhysdRigActivity activity;
@@ -28,6 +25,11 @@ typedef struct RigStatus {
     float muscle;
     float ragdoll_seconds; // left of a recovery or a fade
     float ragdoll_share;   // of its motion that a fade leaves
+
+    // Only ever compared, and left out of the hash, since they depend on how the rig came about.
+    uint64_t surroundings; // a stamp of all that it feels, as it came to rest
+    uint64_t stirs;        // rises whenever it moves enough to wake another
+    uint64_t steps;        // of its parts
 } RigStatus;
 
 // A bone is shown at its parent's frame, times `animated`, times `offset`.

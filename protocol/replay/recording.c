@@ -1,6 +1,7 @@
 // The lines of a recording, and its checksum.
 #include "protocol/replay/recording.h"
 
+#include "physd/rig.h"
 #include "protocol/json/reader.h"
 
 #include <float.h>
@@ -58,8 +59,9 @@ void recording_write_start(Buffer *text, const WorldImage *image, uint64_t last_
     json_uint(&json, "first_tick", physd_world_tick(image->physics));
     json_uint(&json, "last_tick", last_tick);
     end_line(&json);
-    // A plain scene has particles only to within rounding.
-    bool exact = image->start || physd_world_soft_count(image->physics) > 0;
+    // A plain scene has particles only to within rounding, and none of a rig's secondary motion.
+    bool exact = image->start || physd_world_soft_count(image->physics) > 0 ||
+                 physd_world_rig_count(image->physics) > 0;
     scene_write(&(JsonWriter){.buffer = text}, NULL, image, exact ? SCENE_EXACT : 0);
     buffer_append_text(text, "\n");
 }

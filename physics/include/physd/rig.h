@@ -276,7 +276,7 @@ typedef struct PhysdBoneState {
     PhysdVec3 scale;  // along its own axes; other than 1 only while it is squished
     PhysdFrame local; // the same, from its parent
     PhysdFrame held;  // as physd_rig_set_pose left it
-    bool in_ragdoll;
+    bool in_ragdoll;  // it is one of the ragdoll's, and that has begun to move
 } PhysdBoneState;
 
 PhysdBoneState physd_rig_bone_state(const PhysdWorld *world, PhysdBodyId id, uint32_t bone);

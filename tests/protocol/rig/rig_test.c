@@ -135,6 +135,15 @@ Test(rigs, it_is_rewound_forked_saved_and_replayed_exactly) {
     cr_assert_str_eq(step(40), end);
 }
 
+Test(rigs, a_world_that_has_not_run_is_the_same_after_a_plain_save) {
+    load(DOLL(PARTS "," CLIP ",'ragdoll_state':{'muscle':0.2}"));
+    set_rig("'firmness':2,'weights':{'hair1':0.5}");
+    const char *before = hash();
+    call("scene_save", "{'path':'plain.json'}");
+    call("scene_load", "{'path':'plain.json'}");
+    cr_assert_str_eq(hash(), before);
+}
+
 Test(rigs, a_plain_save_keeps_a_ragdoll_where_it_lies) {
     load(DOLL(PARTS) "," GROUND);
     call("rig_edit", "{'body':'doll','ragdoll':0,'hit':[2,0,0],'bone':'head'}");
