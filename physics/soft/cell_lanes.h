@@ -35,7 +35,7 @@ LANES_INLINE Vec3s columns_apply(const Vec3s a[3], Vec3s v) {
 }
 
 // The columns of the sum of the outer products a[i] b[i].
-LANES_INLINE void outer_sum(const Vec3s a[3], const Vec3s b[3], Vec3s sum[3]) {
+LANES_INLINE void outer_sum(const Vec3s *a, const Vec3s *b, Vec3s *sum) {
     sum[0] = columns_apply(a, (Vec3s){b[0].x, b[1].x, b[2].x});
     sum[1] = columns_apply(a, (Vec3s){b[0].y, b[1].y, b[2].y});
     sum[2] = columns_apply(a, (Vec3s){b[0].z, b[1].z, b[2].z});
