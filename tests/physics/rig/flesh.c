@@ -266,7 +266,7 @@ Test(rig_flesh, the_field_of_a_ring_is_its_signed_distance) {
     for (int i = 0; i < 2000; i++) {
         Vec3 point = {0.42f * (float)sin(i * 1.3), 0.13f * (float)sin(i * 0.77), 0.42f * (float)sin(i * 2.9)},
              normal;
-        double out = hypot(point.x, point.z) - 0.3, from_core = hypot(out, point.y);
+        double out = hypotf(point.x, point.z) - 0.3, from_core = hypot(out, point.y);
         bool creased = from_core < 0.05 || out < -0.25; // where two ways out meet, between samples
         EXPECT_NEAR(field_distance(field, point, &normal), from_core - 0.1, creased ? 0.015 : 0.004);
         cr_assert(creased || fabs(normal.y - point.y / from_core) < 0.25);
