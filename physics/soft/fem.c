@@ -13,13 +13,12 @@
 // `preserve_volume` makes the whole volume this many times as stiff as the material's.
 #define VOLUME_STIFFENING 100.0f
 
+// A body is stiff if its elements outweigh its mass in the system by this much.
+#define LEAST_STIFF_RATIO 0.25f
+
 // The most that the elements may outweigh the mass in the system. Floats could not solve a stiffer one, and
 // it would give less than they can show.
 #define MAX_STIFFNESS_RATIO 1e7f
-
-#define EACH_FEM(world, run) \
-    EACH_RUN(world, run)     \
-    if (soft_uses_fem(run_soft(world, run)))
 
 static double vectors_dot(const Float4 *a, const Float4 *b, uint32_t count) {
     Float4 sums[2] = {0};
@@ -90,8 +89,8 @@ static void body_load(const Fem *fem, SoftRun *run, float seconds) {
     const Soft *soft = fem->soft;
     float viscous = seconds + run->damping_seconds;
     float poisson = soft_poisson(soft);
-    float stiffest = MAX_STIFFNESS_RATIO * soft->facts.density * soft->facts.spacing * soft->facts.spacing /
-                     (seconds * viscous);
+    float even = soft->facts.density * soft->facts.spacing * soft->facts.spacing / (seconds * viscous); // Pa
+    float stiffest = MAX_STIFFNESS_RATIO * even;
     float shear = float_min(soft_modulus(soft), stiffest) / (1.0f + poisson);
     FemBody *body = fem->body;
     *body = (FemBody){.shear = shear,
@@ -103,6 +102,7 @@ static void body_load(const Fem *fem, SoftRun *run, float seconds) {
     for (uint32_t i = 0; i < fem->count; i++) {
         body->pinned |= fem->particles[i].inverse_mass == 0.0f;
     }
+    body->stiff = body->shear + body->bulk > LEAST_STIFF_RATIO * even;
     array_resize(fem->world, fem->scratch->vectors,
                  body->vectors + (uint64_t)4 * FEM_VECTOR_COUNT * fem->count);
     fem_system_load(fem);
@@ -262,7 +262,7 @@ static double step_size(const Fem *fem, const Float4 *step) {
     return float4_sum3(sum);
 }
 
-static void conjugate_gradients(const Fem *fem, Float4 *velocity, Float4 *residual) {
+void fem_iterate(const Fem *fem, Float4 *velocity, Float4 *residual) {
     const PhysdSoftSettings *settings = &fem->world->state.settings.soft;
     Float4 *step = fem_vector(fem, FEM_STEP), *direction = fem_vector(fem, FEM_DIRECTION);
     Float4 *response = fem_vector(fem, FEM_RESPONSE);
@@ -332,7 +332,7 @@ static void body_step(const Fem *fem) {
     }
     fem_pass(fem, FEM_SURVEY, velocity, residual);
     pinned_clear(fem, residual);
-    conjugate_gradients(fem, velocity, residual);
+    fem_iterate(fem, velocity, residual);
     momenta_match(fem, velocity);
     for (uint32_t i = 0; i < fem->count; i++) {
         fem->particles[i].velocity = float4_vec3(velocity[i]);

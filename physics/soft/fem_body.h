@@ -24,6 +24,10 @@ static inline Fem fem_of(PhysdWorld *world, const SoftRun *run) {
     return (Fem){world, &scratch->fem, soft, body, run_particles(world, run), soft->particles.count};
 }
 
+#define EACH_FEM(world, run) \
+    EACH_RUN(world, run)     \
+    if (soft_uses_fem(run_soft(world, run)))
+
 static inline FemSystem *fem_system(const Fem *fem) {
     return &fem->scratch->systems.items[fem->body->system];
 }
@@ -69,6 +73,9 @@ const Float4 *fem_factor_columns(const Fem *fem, uint32_t particle);
 // As the body stands, and with its volume held.
 void fem_solve(const Fem *fem, const Float4 *impulses, Float4 *velocities);
 
+// Adds to the velocities what the residual impulses give, as the elements stand, and uses those up.
+void fem_iterate(const Fem *fem, Float4 *velocity, Float4 *residual);
+
 // Elasticity changes no momentum: makes these changes of velocity carry that of these impulses.
 void fem_keep_momenta(const Fem *fem, const Float4 *impulses, Float4 *changes);
 
@@ -98,14 +105,23 @@ static inline float fem_chord_rate(const FemBody *body) {
     EACH_IN_SPAN(FemRow, row, (world)->scratch.soft.fem.rows, \
                  ((Span){0, (world)->scratch.soft.fem.rows.count}))
 
-// With `alone`, a stiff body's particles take it as if they were free.
-void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, bool alone);
+// What a stiff body's particles do with a row's impulse.
+typedef enum RowPush {
+    PUSH_GATHERED, // their touches gather it
+    PUSH_ALONE,    // they take it as if they were free
+    PUSH_OTHERS,   // nothing
+} RowPush;
+
+void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, RowPush how);
 
 // How the touches answer impulses on each other (fem_touches.c). The impulses gather until `touches_answer`.
 void touches_load(PhysdWorld *world);
 Vec3 touch_response(PhysdWorld *world, uint32_t touch, uint32_t pushed, Vec3 impulse);
 Vec3 touch_velocity(PhysdWorld *world, uint32_t touch);
 void touch_push(PhysdWorld *world, uint32_t touch, Vec3 impulse);
-void touches_answer(const Fem *fem);
+
+// Finds what those give the whole body, in FEM_VELOCITY. If it is bent, it may give way more than the touches
+// were told: then this adds the work that they expected of their impulses, and the work that is done.
+void touches_answer(const Fem *fem, double *expected, double *done);
 
 #endif

@@ -160,7 +160,8 @@ static Symmetrics elastic_stress(const Fem *fem, FemLanes *lanes, Symmetrics str
     if (fem->soft->def.model != PHYSD_SOFT_COROTATIONAL) {
         Floats swell;
         cofactors = symmetrics_scale(stretch_cofactors(strain, &swell), nonlinear_share(strain));
-        lanes->firmness += STEEPENING * lanes_min(symmetrics_squared(strain), lanes_splat(1.0f));
+        lanes->firmness += STEEPENING * (fem->body->seconds / fem->body->viscous) *
+                           lanes_min(symmetrics_squared(strain), lanes_splat(1.0f));
         stress = fem->soft->def.model == PHYSD_SOFT_VOLUME ? volume_stress(moduli, strain)
                                                            : neo_hookean_stress(moduli, strain);
     }
@@ -299,6 +300,26 @@ static void element_store(const FemLanes *lanes, Soft *soft, bool brick) {
     }
 }
 
+// Twice the squared angle by which the elements are turned from the body as a whole, while that is small.
+static Floats element_bend(const FemLanes *lanes, const Mat3 *turn) {
+    const Vec3 axes[3] = {turn->x, turn->y, turn->z};
+    Floats sum = {0};
+    EACH_OF(i, 3) {
+        Vec3s apart = {lanes->axes[i].x - axes[i].x, lanes->axes[i].y - axes[i].y,
+                       lanes->axes[i].z - axes[i].z};
+        sum += vec3s_dot(apart, apart);
+    }
+    return sum;
+}
+
+static float lanes_largest(Floats values) {
+    float largest = 0.0f;
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        largest = float_max(values[lane], largest);
+    }
+    return largest;
+}
+
 static uint32_t batch_count(Span elements) {
     return (elements.count + LANE_COUNT - 1) / LANE_COUNT;
 }
@@ -311,7 +332,7 @@ void ISA_SYMBOL(fem_pass)(const Fem *fem, FemPass pass, const Float4 *velocities
         fem->body->lanes = fem->scratch->lanes.count;
         array_resize(fem->world, fem->scratch->lanes, fem->body->lanes + count * sizeof(FemLanes));
     }
-    Floats peak = {0};
+    Floats peak = {0}, bend = {0};
     for (uint32_t i = 0; i < count; i++) {
         FemLanes *lanes = (FemLanes *)(fem->scratch->lanes.items + fem->body->lanes) + i;
         bool brick = i < bricks;
@@ -327,13 +348,15 @@ void ISA_SYMBOL(fem_pass)(const Fem *fem, FemPass pass, const Float4 *velocities
             peak = lanes_max(brick ? element_survey(fem, lanes, true, velocities, impulses)
                                    : element_survey(fem, lanes, false, velocities, impulses),
                              peak);
+            bend = lanes_max(element_bend(lanes, &fem->body->turn), bend);
         } else if (brick) {
             element_apply(fem, lanes, true, velocities, impulses);
         } else {
             element_apply(fem, lanes, false, velocities, impulses);
         }
     }
-    for (int lane = 0; lane < LANE_COUNT; lane++) {
-        fem->body->peak_strain = float_max(sqrtf(peak[lane]), fem->body->peak_strain);
+    if (pass == FEM_SURVEY) {
+        fem->body->peak_strain = float_max(sqrtf(lanes_largest(peak)), fem->body->peak_strain);
+        fem->body->bend = sqrtf(0.5f * lanes_largest(bend));
     }
 }

@@ -29,11 +29,13 @@ typedef struct FemBody {
     float shear, bulk;      // 2 mu and lambda, Pa
     float seconds, viscous; // h, and h + damping
     bool pinned;
+    bool stiff; // enough that a particle does not answer an impulse by itself
     uint32_t system;
     size_t lanes;     // in the scratch
     size_t vectors;   // likewise
     Bulk bulk_motion; // when the substep began
     Mat3 turn;        // of the body as a whole
+    float bend;       // the most that an element is turned from that, rad
     float peak_strain;
 
     float growth;  // of its lengths, by inflation
@@ -62,8 +64,8 @@ typedef struct FemRow {
     float weights[SOFT_CONTACT_PARTICLES];
     RigidEnd rigid;
     Symmetric response, mass;
-    Vec3 wanted; // velocity
-    Vec3 impulse;
+    Vec3 wanted;            // velocity
+    Vec3 impulse, carried;  // now, and as much of it as the bodies have answered
     bool holds;             // it neither slides nor parts
     Vec3 start, start_lack; // its impulse, and the velocity that it lacked, before a leap
     Vec3 velocity, lack, step, direction, answer; // of conjugate gradients

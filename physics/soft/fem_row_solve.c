@@ -10,6 +10,9 @@
 #define SWEEPS 4
 #define LAST_SWEEPS 12
 
+// More rows than this are a tangle, which gets one leap.
+#define MANY_ROWS 1000
+
 // A leap solves again without the rows that its last solve drove past their limits, up to this many times.
 #define MAX_PASSES 4
 #define MAX_ITERATIONS 16
@@ -21,7 +24,7 @@
 // Sweeps stop once no row slips by more than this many of its body's lengths a second.
 #define SLIP_FLOOR 1e-4f
 
-void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, bool alone) {
+void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, RowPush how) {
     const SoftScratch *scratch = &world->scratch.soft;
     if (vec3_is_zero(impulse)) {
         return;
@@ -29,10 +32,10 @@ void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, bool alone) {
     for (uint32_t i = 0; i < row->count; i++) {
         uint32_t touch = scratch->fem.touch_of.items[row->particles[i]];
         Particle *particle = &scratch->particles.items[row->particles[i]];
-        if (touch == NONE || alone) {
+        if (touch == NONE || how == PUSH_ALONE) {
             particle->velocity =
                 vec3_add_scaled(particle->velocity, impulse, row->weights[i] * particle->inverse_mass);
-        } else {
+        } else if (how == PUSH_GATHERED) {
             touch_push(world, touch, vec3_scale(impulse, row->weights[i]));
         }
     }
@@ -40,7 +43,7 @@ void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, bool alone) {
 }
 
 static void row_set(PhysdWorld *world, FemRow *row, Vec3 impulse) {
-    row_push(world, row, vec3_sub(impulse, row->impulse), false);
+    row_push(world, row, vec3_sub(impulse, row->impulse), PUSH_GATHERED);
     row->impulse = impulse;
 }
 
@@ -126,7 +129,7 @@ static void rows_advance(PhysdWorld *world, double energy) {
     }
     float trial = directions > 0.0 && impulses > directions ? (float)sqrt(impulses / directions) : 1.0f;
     EACH_ROW(world, row) {
-        row_push(world, row, vec3_scale(row->direction, trial), false);
+        row_push(world, row, vec3_scale(row->direction, trial), PUSH_GATHERED);
     }
     EACH_ROW(world, row) {
         row->answer = vec3_scale(vec3_sub(row_velocity(world, row), row->velocity), 1.0f / trial);
@@ -135,7 +138,7 @@ static void rows_advance(PhysdWorld *world, double energy) {
     }
     float length = curvature > 0.0 ? (float)(energy / curvature) : 0.0f;
     EACH_ROW(world, row) {
-        row_push(world, row, vec3_scale(row->direction, length - trial), false);
+        row_push(world, row, vec3_scale(row->direction, length - trial), PUSH_GATHERED);
         row->impulse = vec3_add_scaled(row->impulse, row->direction, length);
         row->velocity = vec3_add_scaled(row->velocity, row->answer, length);
         row->lack = vec3_add_scaled(row->lack, row->step, -length);
@@ -220,11 +223,16 @@ static void rows_leap(PhysdWorld *world) {
 }
 
 void fem_rows_solve(PhysdWorld *world) {
-    for (int leap = 0; leap < MAX_LEAPS; leap++) {
+    bool stiff = false;
+    EACH_FEM(world, run) {
+        stiff |= fem_of(world, run).body->stiff;
+    }
+    int leaps = !stiff ? 0 : world->scratch.soft.fem.rows.count > MANY_ROWS ? 1 : MAX_LEAPS;
+    for (int leap = 0; leap < leaps; leap++) {
         if (!rows_sweep(world, SWEEPS)) {
             return;
         }
         rows_leap(world);
     }
-    rows_sweep(world, LAST_SWEEPS);
+    rows_sweep(world, leaps == MAX_LEAPS ? LAST_SWEEPS : SWEEPS);
 }

@@ -6,6 +6,11 @@
 
 #include <stdlib.h>
 
+// The rows are solved again, up to this many times in all, while bent bodies give way by this share more or
+// less than was expected.
+#define MAX_ANSWERS 4
+#define SURPRISE 0.1
+
 // A substep starts from no more than this many times the impulse of the one before last, so that a blow is
 // not given twice.
 #define STEADY_GROWTH 2.0f
@@ -79,10 +84,8 @@ static void row_weigh(PhysdWorld *world, FemRow *row) {
 
 void fem_rows_load(PhysdWorld *world, float seconds) {
     world->scratch.soft.fem.rows.count = 0;
-    EACH_RUN(world, run) {
-        if (soft_uses_fem(run_soft(world, run))) {
-            knot_rows_add(world, run);
-        }
+    EACH_FEM(world, run) {
+        knot_rows_add(world, run);
     }
     EACH_MEETING(world, meeting) {
         if (meeting_is_stiff(world, meeting)) {
@@ -104,7 +107,8 @@ void fem_rows_load(PhysdWorld *world, float seconds) {
 
 void fem_rows_start(PhysdWorld *world) {
     EACH_ROW(world, row) {
-        row_push(world, row, row->impulse, true);
+        row_push(world, row, row->impulse, PUSH_ALONE);
+        row->carried = row->impulse;
     }
 }
 
@@ -122,17 +126,37 @@ void fem_rows_aim(PhysdWorld *world, float seconds, float elapsed) {
     }
 }
 
-static void bodies_answer(PhysdWorld *world) {
-    EACH_RUN(world, run) {
-        if (soft_uses_fem(run_soft(world, run))) {
-            Fem fem = fem_of(world, run);
-            touches_answer(&fem);
+// Where bent bodies give way more than the rows expected, only a share of the rows' change is made. Otherwise
+// each substep would overshoot the last by more. Returns whether any answered otherwise than expected.
+static bool bodies_answer(PhysdWorld *world) {
+    double expected = 0.0, done = 0.0;
+    EACH_FEM(world, run) {
+        Fem fem = fem_of(world, run);
+        touches_answer(&fem, &expected, &done);
+    }
+    float share = done > expected && expected > 0.0 ? (float)(expected / done) : 1.0f;
+    EACH_FEM(world, run) {
+        Fem fem = fem_of(world, run);
+        const Float4 *changes = fem_vector(&fem, FEM_VELOCITY);
+        for (uint32_t i = 0; i < fem.count; i++) {
+            fem.particles[i].velocity = vec3_add(fem.particles[i].velocity, float4_vec3(changes[i] * share));
         }
     }
+    EACH_ROW(world, row) {
+        if (share < 1.0f) {
+            Vec3 excess = vec3_scale(vec3_sub(row->impulse, row->carried), share - 1.0f);
+            row_push(world, row, excess, PUSH_OTHERS);
+            row->impulse = vec3_add(row->impulse, excess);
+        }
+        row->carried = row->impulse;
+    }
+    return fabs(done - expected) > SURPRISE * expected;
 }
 
 void fem_rows_finish(PhysdWorld *world) {
-    bodies_answer(world);
+    for (int answers = 1; bodies_answer(world) && answers < MAX_ANSWERS; answers++) {
+        fem_rows_solve(world);
+    }
     EACH_ROW(world, row) {
         if (row->contact != NULL) {
             row->contact->total_impulse += vec3_dot(row->impulse, row->contact->normal);
@@ -151,7 +175,7 @@ static void rows_bounce(PhysdWorld *world) {
     bool bounces = false;
     EACH_ROW(world, row) {
         const SoftContact *contact = row->contact;
-        row->impulse = vec3_splat(0.0f);
+        row->impulse = row->carried = vec3_splat(0.0f);
         if (contact != NULL && contact->restitution > 0.0f && contact->total_impulse > 0.0f &&
             contact->approach_speed > world->state.settings.restitution_threshold) {
             row->wanted = vec3_scale(contact->normal, contact->restitution * contact->approach_speed);

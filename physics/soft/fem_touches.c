@@ -6,6 +6,9 @@
 // The table of responses grows with the square of this.
 #define MAX_EXACT_TOUCHES 400
 
+// Past this angle between an element and the body, in rad, the factor alone no longer answers for it.
+#define MAX_BEND 0.02f
+
 // The slowest vibration is taken as this times wave speed times thickness over length squared, which is under
 // that of a beam, a plate or a cube: free, and held at one end.
 #define FREE_FREQUENCY 1.5f
@@ -77,7 +80,8 @@ void touches_load(PhysdWorld *world) {
         if (stiff) {
             Fem fem = fem_of(world, run);
             fem.body->touches = (Span){first, scratch->touches.count - first};
-            fem.body->exact = fem_system(&fem)->blocks > 0 && fem.body->touches.count <= MAX_EXACT_TOUCHES;
+            fem.body->exact = fem.body->stiff && fem_system(&fem)->blocks > 0 &&
+                              fem.body->touches.count <= MAX_EXACT_TOUCHES;
             if (!fem.body->exact) {
                 fem.body->local = local_bound(&fem);
             } else if (fem.body->touches.count > 0) {
@@ -164,30 +168,44 @@ void touch_push(PhysdWorld *world, uint32_t touch, Vec3 impulse) {
     }
 }
 
-void touches_answer(const Fem *fem) {
-    FemBody *body = fem->body;
-    Float4 *impulses = memset(fem_vector(fem, FEM_RESIDUAL), 0, fem->count * sizeof(Float4));
-    Float4 *changes = fem_vector(fem, FEM_STEP);
+// Returns whether there are any.
+static bool impulses_spread(const Fem *fem, Float4 *impulses) {
+    Span touches = fem->body->touches;
     bool pushed = false;
-    for (uint32_t touch = body->touches.first; touch < body->touches.first + body->touches.count; touch++) {
-        Vec3 impulse = mat3_apply(body->turn, float4_vec3(pushes_of(fem)[touch]));
+    memset(impulses, 0, fem->count * sizeof *impulses);
+    for (uint32_t touch = touches.first; touch < touches.first + touches.count; touch++) {
+        Vec3 impulse = mat3_apply(fem->body->turn, float4_vec3(pushes_of(fem)[touch]));
         impulses[fem->scratch->touches.items[touch].particle] = float4_from(impulse);
-        pushes_of(fem)[touch] = float4_splat(0.0f);
         pushed |= !vec3_is_zero(impulse);
     }
-    body->pushed = body->twisted = vec3_splat(0.0f);
-    if (!pushed) {
+    return pushed;
+}
+
+void touches_answer(const Fem *fem, double *expected, double *done) {
+    FemBody *body = fem->body;
+    Float4 *impulses = fem_vector(fem, FEM_RESIDUAL);
+    Float4 *changes = memset(fem_vector(fem, FEM_VELOCITY), 0, fem->count * sizeof(Float4));
+    if (!impulses_spread(fem, impulses)) {
         return;
     }
-    if (body->exact) {
-        fem_solve(fem, impulses, changes);
-    } else {
+    if (!body->exact) {
         for (uint32_t i = 0; i < fem->count; i++) {
             changes[i] = impulses[i] * (body->local * fem->particles[i].inverse_mass);
         }
         fem_keep_momenta(fem, impulses, changes);
+    } else if (body->bend < MAX_BEND) {
+        fem_solve(fem, impulses, changes);
+    } else {
+        fem_iterate(fem, changes, impulses);
+        impulses_spread(fem, impulses);
+        fem_keep_momenta(fem, impulses, changes);
+        for (uint32_t touch = body->touches.first; touch < body->touches.first + body->touches.count;
+             touch++) {
+            uint32_t at = fem->scratch->touches.items[touch].particle;
+            *expected += vec3_dot(float4_vec3(impulses[at]), touch_velocity(fem->world, touch));
+            *done += float4_sum3(impulses[at] * changes[at]);
+        }
     }
-    for (uint32_t i = 0; i < fem->count; i++) {
-        fem->particles[i].velocity = vec3_add(fem->particles[i].velocity, float4_vec3(changes[i]));
-    }
+    memset(pushes_of(fem) + body->touches.first, 0, body->touches.count * sizeof(Float4));
+    body->pushed = body->twisted = vec3_splat(0.0f);
 }
