@@ -23,6 +23,11 @@
 // In the motion that a pinned body is calmed toward, a pin outweighs the whole body this many times.
 #define PIN_WEIGHT 1000.0f
 
+// A strain that would throw a finite-element body's particles faster than this is let go at about the second
+// speed, in m/s. One linear solve could not follow it, as when a squashed jelly is made stiff.
+#define VIOLENT_SPEED 30.0f
+#define RELEASE_SPEED 2.0f
+
 // The damping ratio of a closed body's rebound, and of its vibrations. Both are 1 at 1, and the powers leave
 // the default, 0.5, the squash and the wobble of a jelly.
 static float rebound_damping(const Soft *soft) {
@@ -53,6 +58,13 @@ void damping_load(PhysdWorld *world, SoftRun *run, float seconds) {
         bool held = soft->ties.count > 0 || soft->clusters.count > 0;
         float across = CANTILEVER_FREQUENCY * vec3_smallest(sides) / (length * length);
         run->damping_seconds = 2.0f * vibration_damping(soft) / (speed * (held ? across : along));
+        float strain = soft->facts.peak_strain;
+        float release =
+            strain * speed > VIOLENT_SPEED ? float_min(strain, 1.0f) * length / RELEASE_SPEED : 0.0f;
+        // In large steps, since each needs a factor of its own.
+        while (seconds + run->damping_seconds < 0.5f * release) {
+            run->damping_seconds = 4.0f * run->damping_seconds + 3.0f * seconds;
+        }
     } else {
         float share =
             soft->facts.closed ? VISCOUS_DAMPING * vibration_damping(soft) : 2.0f * soft->def.damping;

@@ -64,9 +64,11 @@ typedef struct FemRow {
     float weights[SOFT_CONTACT_PARTICLES];
     RigidEnd rigid;
     Symmetric response, mass;
-    Vec3 wanted;            // velocity
-    Vec3 impulse, carried;  // now, and as much of it as the bodies have answered
-    bool holds;             // it neither slides nor parts
+    float fade;            // the speed of leaving an overlap that a contact gives up for each unit of impulse
+    Vec3 wanted;           // velocity
+    Vec3 impulse, carried; // now, and as much of it as the bodies have answered
+    bool fading;           // it has not yet given all of that up
+    bool holds;            // it neither slides nor parts
     Vec3 start, start_lack; // its impulse, and the velocity that it lacked, before a leap
     Vec3 velocity, lack, step, direction, answer; // of conjugate gradients
     float last_squared;                           // of the impulse of the substep before

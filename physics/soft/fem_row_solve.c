@@ -61,6 +61,18 @@ static Vec3 row_velocity(PhysdWorld *world, const FemRow *row) {
     return velocity;
 }
 
+// Overlaps may be impossible to leave all at once, and to insist would wind a stiff body up like a spring.
+static Vec3 row_wanted(FemRow *row) {
+    if (row->contact == NULL) {
+        return row->wanted;
+    }
+    Vec3 normal = row->contact->normal;
+    float leaving = float_max(vec3_dot(row->wanted, normal), 0.0f);
+    float given_up = row->fade * float_max(vec3_dot(row->impulse, normal), 0.0f);
+    row->fading = given_up < leaving;
+    return vec3_add_scaled(row->wanted, normal, -float_min(given_up, leaving));
+}
+
 // The impulse of a contact that parts or slides: first along its normal, and then against the slip left.
 static Vec3 sliding_impulse(const FemRow *row, Vec3 lack) {
     const SoftContact *contact = row->contact;
@@ -98,7 +110,7 @@ static bool rows_sweep(PhysdWorld *world, int most) {
     for (int sweep = 0; sweep < most && slipped; sweep++) {
         slipped = false;
         EACH_ROW(world, row) {
-            Vec3 impulse = row_impulse(row, vec3_sub(row->wanted, row_velocity(world, row)));
+            Vec3 impulse = row_impulse(row, vec3_sub(row_wanted(row), row_velocity(world, row)));
             Vec3 slip = symmetric_apply(&row->response, vec3_sub(impulse, row->impulse));
             float length_squared = 6.0f * vec3_largest(run_soft(world, row->run)->gyration);
             slipped |= vec3_length_squared(slip) > SLIP_FLOOR * SLIP_FLOOR * length_squared;
@@ -134,6 +146,7 @@ static void rows_advance(PhysdWorld *world, double energy) {
     EACH_ROW(world, row) {
         row->answer = vec3_scale(vec3_sub(row_velocity(world, row), row->velocity), 1.0f / trial);
         row->step = vec3_add_scaled(row->answer, symmetric_apply(&row->response, row->direction), GIVE);
+        row->step = vec3_add_scaled(row->step, row->direction, row->fading ? row->fade : 0.0f);
         curvature += vec3_dot(row->step, row->direction);
     }
     float length = curvature > 0.0 ? (float)(energy / curvature) : 0.0f;
@@ -148,7 +161,7 @@ static void rows_advance(PhysdWorld *world, double energy) {
 static void rows_measure(PhysdWorld *world) {
     EACH_ROW(world, row) {
         row->velocity = row_velocity(world, row);
-        row->lack = vec3_sub(row->wanted, row->velocity);
+        row->lack = vec3_sub(row_wanted(row), row->velocity);
     }
 }
 
@@ -222,6 +235,32 @@ static void rows_leap(PhysdWorld *world) {
     }
 }
 
+// A solve that was cut short may be left pushing too hard, since it began from the last one's impulses. All
+// are then scaled back to where they add no energy.
+static void rows_ease(PhysdWorld *world) {
+    double slope = 0.0, curvature = 0.0;
+    rows_measure(world);
+    EACH_ROW(world, row) {
+        slope += vec3_dot(row->impulse, row->lack);
+        row->start = row->impulse;
+        row->start_lack = row->lack;
+    }
+    if (!(slope < 0.0)) {
+        return;
+    }
+    EACH_ROW(world, row) {
+        row_set(world, row, vec3_splat(0.0f));
+    }
+    rows_measure(world);
+    EACH_ROW(world, row) {
+        curvature += vec3_dot(row->start, vec3_sub(row->lack, row->start_lack));
+    }
+    float share = curvature > -slope ? (float)(1.0 + slope / curvature) : 0.0f;
+    EACH_ROW(world, row) {
+        row_set(world, row, vec3_scale(row->start, share));
+    }
+}
+
 void fem_rows_solve(PhysdWorld *world) {
     bool stiff = false;
     EACH_FEM(world, run) {
@@ -234,5 +273,7 @@ void fem_rows_solve(PhysdWorld *world) {
         }
         rows_leap(world);
     }
-    rows_sweep(world, leaps == MAX_LEAPS ? LAST_SWEEPS : SWEEPS);
+    if (rows_sweep(world, leaps == MAX_LEAPS ? LAST_SWEEPS : SWEEPS)) {
+        rows_ease(world);
+    }
 }

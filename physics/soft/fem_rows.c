@@ -11,6 +11,13 @@
 #define MAX_ANSWERS 4
 #define SURPRISE 0.1
 
+// A contact is solved as if it gave at least this share of what its whole body does. Within one stiff body it
+// would give next to nothing.
+#define LEAST_RESPONSE 0.5f
+
+// The share of its response by which a contact's impulse takes from its speed of leaving an overlap.
+#define FADE 0.05f
+
 // A substep starts from no more than this many times the impulse of the one before last, so that a blow is
 // not given twice.
 #define STEADY_GROWTH 2.0f
@@ -78,7 +85,10 @@ static void row_weigh(PhysdWorld *world, FemRow *row) {
     Vec3 x = row_response(world, row, vec3(1.0f, 0.0f, 0.0f));
     Vec3 y = row_response(world, row, vec3(0.0f, 1.0f, 0.0f));
     Vec3 z = row_response(world, row, vec3(0.0f, 0.0f, 1.0f));
-    row->response = (Symmetric){x.x, x.y, x.z, y.y, y.z, z.z};
+    float whole = row->contact != NULL ? 1.0f / run_soft(world, row->run)->mass : 0.0f;
+    float least = float_max(LEAST_RESPONSE * whole - float_min(x.x, float_min(y.y, z.z)), 0.0f);
+    row->fade = FADE * (x.x + y.y + z.z + 3.0f * least);
+    row->response = (Symmetric){x.x + least, x.y, x.z, y.y + least, y.z, z.z + least};
     row->mass = symmetric_inverse(row->response);
 }
 
@@ -178,6 +188,7 @@ static void rows_bounce(PhysdWorld *world) {
         row->impulse = row->carried = vec3_splat(0.0f);
         if (contact != NULL && contact->restitution > 0.0f && contact->total_impulse > 0.0f &&
             contact->approach_speed > world->state.settings.restitution_threshold) {
+            row->fade = 0.0f;
             row->wanted = vec3_scale(contact->normal, contact->restitution * contact->approach_speed);
             bounces = true;
         }

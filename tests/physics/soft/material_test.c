@@ -369,6 +369,7 @@ Test(soft_material, a_short_knock_leaves_a_centimetre_at_either_rate) {
         run_ticks(world, 3 * rate);
         double dent = physd_soft_state(world, id).plastic;
         cr_expect(fabs(dent - 0.01) < 0.0025, "%g at %d Hz", dent, rate);
+        cr_expect(fabs(1.0 - middle_of_top(world, id) - 0.0165) < 0.004, "%g", middle_of_top(world, id));
         physd_world_destroy(world);
     }
 }

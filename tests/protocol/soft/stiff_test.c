@@ -83,7 +83,7 @@ Test(soft_stiff, a_damped_cantilever_comes_down_without_overshoot) {
     cr_expect((lowest + 0.1) / (number(body("s"), "soft.bounds.min.1") + 0.1) < 1.005);
 }
 
-// It gives by W L / (E A).
+// It gives by W L / (E A), which with no Poisson's ratio is also the volume that it loses.
 Test(soft_stiff, a_block_carries_a_thousand_times_its_weight_and_sleeps) {
     for (int power = 7; power <= 9; power += 2) {
         load(GROUND
@@ -94,8 +94,9 @@ Test(soft_stiff, a_block_carries_a_thousand_times_its_weight_and_sleeps) {
         step(90);
         cr_expect_str_eq(shown(body("load"), "sleeping"), "true");
         cr_expect(fabs(number(body("s"), "position.0")) < 1e-3);
-        double give = 1 - number(body("s"), "soft.bounds.max.1"), wanted = 9810 / pow(10, power);
-        cr_expect(fabs(give - wanted) < 0.05 * wanted + 2e-6, "%g for %g", give, wanted);
+        double give = 1 - number(body("s"), "soft.volume_ratio"), wanted = 9810 / pow(10, power);
+        cr_expect(fabs(give - wanted) < 0.05 * wanted + 2e-7, "%g for %g", give, wanted);
+        cr_expect(fabs(number(body("load"), "position.1") - (1.2 - wanted)) < 1e-3);
     }
 }
 
