@@ -11,11 +11,18 @@ JOLT_FLAGS += $(addprefix -DJPH_USE_,AVX2 AVX SSE4_1 SSE4_2 LZCNT TZCNT F16C) \
 	-mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -mfpmath=sse
 endif
 
+# `soft` among the scenes names the soft bodies, which need Rapier and not Jolt.
+BENCH_RIGID = $(filter-out soft,$(BENCH))
+BENCH_SCENES = $(filter-out -% $(addsuffix %,0 1 2 3 4 5 6 7 8 9),$(BENCH))
+
 .PHONY: bench
 bench:
+ifneq ($(BENCH_SCENES),soft)
 	@+$(SUBMAKE) $(BUILD)/physd $(BUILD)/jolt_peer
-	@tools/bench/compare.py --physd $(BUILD)/physd --peer $(BUILD)/jolt_peer $(BENCH)
-	@+$(if $(BENCH),,$(MAKE) --no-print-directory bench-service bench-soft)
+	@tools/bench/compare.py --physd $(BUILD)/physd --peer $(BUILD)/jolt_peer $(BENCH_RIGID)
+endif
+	@+$(if $(BENCH),,$(MAKE) --no-print-directory bench-service)
+	@+$(if $(filter soft,$(or $(BENCH_SCENES),soft)),$(MAKE) --no-print-directory bench-soft)
 
 $(JOLT)/lib/libJolt.so:
 	@command -v micromamba >/dev/null || \
