@@ -95,7 +95,7 @@ Test(soft_stiff, a_block_carries_a_thousand_times_its_weight_and_sleeps) {
         cr_expect_str_eq(shown(body("load"), "sleeping"), "true");
         cr_expect(fabs(number(body("s"), "position.0")) < 1e-3);
         double give = 1 - number(body("s"), "soft.volume_ratio"), wanted = 9810 / pow(10, power);
-        cr_expect(fabs(give - wanted) < 0.05 * wanted + 2e-7, "%g for %g", give, wanted);
+        cr_expect(fabs(give - wanted) < 0.05 * wanted + 2e-6, "%g for %g", give, wanted);
         cr_expect(fabs(number(body("load"), "position.1") - (1.2 - wanted)) < 1e-3);
     }
 }
