@@ -4,16 +4,30 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define SMALLEST_CAPACITY 8
 
+// An array that grows past this many bytes gets pages of its own, which grow without a copy and leave no
+// hole.
+#define MAPPED_BYTES ((size_t)1 << 20)
+
 typedef struct Block {
     _Alignas(CACHE_LINE) atomic_uint references;
-    size_t lead; // from the start of the allocation, which realloc does not align
+    size_t lead;   // from the start of the allocation, which realloc does not align
+    size_t mapped; // the size of its own pages; 0 on the heap
 } Block;
 
 static Block *block_of(const RawArray *array) {
     return (Block *)array->items - 1;
+}
+
+static void block_free(Block *block) {
+    if (block->mapped > 0) {
+        munmap(block, block->mapped);
+    } else {
+        free((char *)block - block->lead);
+    }
 }
 
 _Noreturn void escape_now(Escape *escape) {
@@ -35,7 +49,7 @@ void raw_array_release(RawArray *array, void (*finish)(const RawArray *array)) {
         if (finish != NULL) {
             finish(array);
         }
-        free((char *)block_of(array) - block_of(array)->lead);
+        block_free(block_of(array));
     }
     *array = (RawArray){0};
 }
@@ -56,7 +70,23 @@ static Block *reallocate(Escape *escape, char *start, size_t lead, size_t kept, 
     atomic_init(&block->references, 1);
 
     block->lead = aligned;
+    block->mapped = 0;
     return block;
+}
+
+static Block *remap(Escape *escape, Block *block, size_t kept, size_t bytes) {
+    bool moves_in = block->mapped == 0;
+    Block *pages = moves_in ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                            : mremap(block, block->mapped, bytes, MREMAP_MAYMOVE);
+    if (pages == MAP_FAILED) {
+        escape_now(escape);
+    }
+    if (moves_in) {
+        memcpy(pages, block, kept);
+        block_free(block);
+    }
+    pages->mapped = bytes;
+    return pages;
 }
 
 RawArray raw_array_move(Escape *escape, RawArray *array, size_t item_size, uint64_t capacity) {
@@ -84,10 +114,15 @@ void raw_array_grow(Escape *escape, RawArray *array, size_t item_size, uint64_t 
         raw_array_move(escape, array, item_size, capacity);
         return;
     }
-    size_t lead = block_of(array)->lead;
-    array->items = reallocate(escape, (char *)block_of(array) - lead, lead,
-                              sizeof(Block) + array->count * item_size, item_size, capacity) +
-                   1;
+    Block *block = block_of(array);
+    size_t kept = sizeof(Block) + array->count * item_size;
+    if (capacity >= NONE) {
+        escape_now(escape);
+    }
+    block = capacity * item_size > MAPPED_BYTES
+                ? remap(escape, block, kept, sizeof(Block) + capacity * item_size)
+                : reallocate(escape, (char *)block - block->lead, block->lead, kept, item_size, capacity);
+    array->items = block + 1;
     array->capacity = (uint32_t)capacity;
 }
 
