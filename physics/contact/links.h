@@ -13,6 +13,10 @@
 // The time, in s, over which a heavy body's approach is reckoned to be stopped.
 #define STOPPING_SECONDS 0.01f
 
+// A contact that closed faster than this, in m/s, carried an impact, which is over before effort could
+// follow.
+#define PASSING_SPEED 1.0f
+
 // What the heavier body is about to ask of the contact.
 static inline float coming_force(const Contact *contact, const Motion *const motions[2]) {
     int heavy = motions[1]->inverse_mass < motions[0]->inverse_mass;
@@ -30,7 +34,8 @@ static inline float coming_force(const Contact *contact, const Motion *const mot
 static inline void contact_link(PhysdWorld *world, uint32_t index, const Motion *const motions[2]) {
     const Contact *contact = world_contact(world, index);
     const float *forces = contact->forces;
-    float force = (forces[0] + forces[1]) + (forces[2] + forces[3]);
+    float force =
+        contact->approach_speed > PASSING_SPEED ? 0.0f : (forces[0] + forces[1]) + (forces[2] + forces[3]);
     if (motions[0] != NULL && motions[1] != NULL) {
         force = float_max(force, coming_force(contact, motions));
     }

@@ -340,6 +340,7 @@ static void inherit(Contact *fresh, Contact *old) {
     }
     fresh->friction_force = old->friction_force;
     fresh->twist_torque = old->twist_torque;
+    fresh->approach_speed = old->approach_speed;
     fresh->color = old->color;
     fresh->touching = old->touching;
     old->count = 0;
