@@ -13,6 +13,10 @@
 #define CONTACT_MARGIN 0.02f
 #define CONTACT_MARGIN_SHARE 0.25f
 
+// With more pairs than this a body looks less far ahead: it will be deflected, and each step finds many more.
+#define CROWD_PAIRS 3
+#define CROWDED_FAT_TICKS 1.5f
+
 void motion_derive(Motion *motion, const Body *body, const Compound *compound) {
     const MassProperties *properties = &compound->mass;
     double mass = body_mass(body, compound);

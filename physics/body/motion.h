@@ -28,10 +28,6 @@ void motion_orient(Motion *motion);
 #define FAT_TICKS 6.0f
 #define FAT_RADII 6.0f
 
-// With more pairs than this a body looks less far ahead: it will be deflected, and each step finds many more.
-#define CROWD_PAIRS 5
-#define CROWDED_FAT_TICKS 2.0f
-
 // Its colliders and their margin, in the world.
 static inline Bounds motion_bounds(const Motion *motion) {
     return bounds_at(bounds_grow(motion->extent, motion->margin), motion->now.pose.position);
