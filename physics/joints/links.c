@@ -18,6 +18,11 @@ static const Motion *bond_motion(const PhysdWorld *world, const Bond *bond, uint
     return bond->ends[end].motion != NONE ? world_motion(world, bond->ends[end].motion) : NULL;
 }
 
+static uint32_t bond_member(const PhysdWorld *world, const Bond *bond, uint32_t end) {
+    const Motion *motion = bond->active ? bond_motion(world, bond, end) : NULL;
+    return motion != NULL ? motion->awake : NONE;
+}
+
 // The first stirring joint from `joint` on, or NONE.
 static inline uint32_t next_stirring(const State *state, uint32_t joint) {
     for (uint32_t word = joint / 64; word < state->stirring_joints.count; word++, joint = 0) {
@@ -106,22 +111,18 @@ void joints_link(PhysdWorld *world) {
     for (uint32_t joint = next_stirring(state, 0); joint != NONE; joint = next_stirring(state, joint + 1)) {
         prefetch_bonds(world, joint);
         const Bond *bond = joint_bond(world, joint);
-        Link link = {.index = joint, .pattern = bond->pattern, .ends = {NONE, NONE}};
-        for (uint32_t end = 0; end < 2 && bond->active; end++) {
-            const Motion *motion = bond_motion(world, bond, end);
-            link.ends[end] = motion != NULL ? motion->awake : NONE;
-        }
-        if (!link_end_is_dynamic(members, &link, 0) && !link_end_is_dynamic(members, &link, 1)) {
-            if (link.ends[0] == NONE && link.ends[1] == NONE) {
+        uint32_t ends[2] = {bond_member(world, bond, 0), bond_member(world, bond, 1)};
+        if (!(ends[0] != NONE && members[ends[0]].dynamic) &&
+            !(ends[1] != NONE && members[ends[1]].dynamic)) {
+            if (ends[0] == NONE && ends[1] == NONE) {
                 state->stirring_joints.items[joint / 64] &= ~(1ull << joint % 64);
             }
             continue;
         }
         note_closing(world, joint);
-        link.force = strain_of(bond);
-        link.color = bond->pattern == PATTERN_PLAIN_BALL && bond->load.reopened == 0.0f ? STRAND_COLOR : 0;
-
-        *array_push(world, scratch->joint_links) = link;
+        bool plain = bond->pattern == PATTERN_PLAIN_BALL && bond->load.reopened == 0.0f;
+        *array_push(world, scratch->joint_links) =
+            (Link){joint, {ends[0], ends[1]}, strain_of(bond), plain ? STRAND_COLOR : 0, bond->pattern};
         if (bond->breakable) {
             *array_push(world, scratch->breakable_joints) = joint;
         }

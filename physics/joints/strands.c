@@ -54,36 +54,27 @@ static uint32_t follow(const PhysdWorld *world, uint32_t place, int free, Link *
     const Member *members = world->scratch.members.items;
     const Link *links = world->scratch.joint_links.items;
     uint32_t member = links[place].ends[free];
-    for (uint32_t count = 1; count <= LONGEST_STRAND && suits_strand(world, member); count++) {
-        Link *link = &strand[count - 1];
-        *link = links[place];
-        int flipped = link->ends[1] == member;
-        link->color = flipped ? FLIPPED_STRAND_COLOR : STRAND_COLOR;
-        link->force *= STRAND_TENDERNESS;
-        if (!link_end_is_dynamic(members, link, 1 - flipped)) {
-            return count;
-        }
-        member = link->ends[1 - flipped];
-        if (joints_at(&members[member]) != 2) {
-            return joints_at(&members[member]) == 1 && suits_strand(world, member) ? count : 0;
-        }
-        place ^= (uint32_t)members[member].colors;
-    }
-    return 0;
-}
-
-static bool has_even_masses(const Member *members, const Link *strand, uint32_t count) {
-    float least = INFINITY;
+    float least = INFINITY; // of the inverse masses
     float most = 0.0f;
-    for (uint32_t i = 0; i <= count; i++) {
-        const Link *link = &strand[i < count ? i : i - 1];
-        int end = (link->color == FLIPPED_STRAND_COLOR) != (i == count);
-        if (link_end_is_dynamic(members, link, end)) {
-            least = float_min(least, members[link->ends[end]].inverse_mass);
-            most = float_max(most, members[link->ends[end]].inverse_mass);
+    uint32_t count = 0;
+    while (member != NONE && members[member].dynamic) {
+        if (joints_at(&members[member]) > 2 || !suits_strand(world, member)) {
+            return 0;
         }
+        least = float_min(least, members[member].inverse_mass);
+        most = float_max(most, members[member].inverse_mass);
+        if (count > 0 && joints_at(&members[member]) == 1) {
+            break;
+        }
+        place ^= count > 0 ? (uint32_t)members[member].colors : 0;
+        bool flipped = links[place].ends[1] == member;
+        member = links[place].ends[!flipped];
+        strand[count] = links[place];
+        strand[count].color = flipped ? FLIPPED_STRAND_COLOR : STRAND_COLOR;
+        strand[count++].force *= STRAND_TENDERNESS;
     }
-    return least > 0.0f && most <= STRAND_MASS_RATIO * least;
+    bool even = least > 0.0f && most <= STRAND_MASS_RATIO * least;
+    return even && count >= SHORTEST_STRAND && count <= LONGEST_STRAND ? count : 0;
 }
 
 static const Member *dynamic_end(const Member *members, const Link *link) {
@@ -100,11 +91,9 @@ uint32_t strands_find(PhysdWorld *world) {
     uint32_t taken = 0;
     for (uint32_t i = 0; i < count; i++) {
         for (int end = 0; end < 2; end++) {
-            if (link_end_is_dynamic(members, &links[i], end) &&
-                joints_at(&members[links[i].ends[end]]) == 1) {
+            if (links[i].ends[end] != NONE && joints_at(&members[links[i].ends[end]]) == 1) {
                 uint32_t length = follow(world, i, end, found + taken);
-                length =
-                    length >= SHORTEST_STRAND && has_even_masses(members, found + taken, length) ? length : 0;
+
                 colors_release(members, found + taken, length); // which marks the links as taken
                 taken += length;
             }
