@@ -1,6 +1,12 @@
 // Calls and streams, over the daemon's public HTTP endpoint.
 
 export class Unauthorized extends Error {}
+export class Unreachable extends Error {}
+
+/** @type {(error: Error) => never} */
+function lost(error) {
+  throw error.name === 'AbortError' ? error : new Unreachable('The daemon cannot be reached. Trying again.');
+}
 
 const TOKEN_KEY = 'physd-token';
 
@@ -26,7 +32,7 @@ async function post(method, params, accept, signal) {
     headers: { 'Content-Type': 'application/json', Accept: accept },
     body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...params, ...meta } }),
     signal,
-  });
+  }).catch(lost);
   if (response.status === 401) {
     throw new Unauthorized(token ? 'The daemon refused that token.' : '');
   }
@@ -64,7 +70,8 @@ export async function follow(args, signal, onFrame) {
   }
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = '';
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+  const read = () => reader.read().catch(lost);
+  for (let chunk = await read(); !chunk.done; chunk = await read()) {
     const lines = chunk.value.split('\n');
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? '';

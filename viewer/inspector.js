@@ -50,8 +50,8 @@ export class Inspector {
     write('reason', why.reason ?? 'moving');
     write('detail', why.detail ?? '');
     write('raw', JSON.stringify(state, null, 1));
-    write('fix', `Apply the fix: ${why.fix?.tool}`);
-    Object.assign(element('fix', HTMLElement), { hidden: !why.fix, title: JSON.stringify(why.fix?.arguments) });
+    write('fix', why.fix ? `Fix: ${why.fix.tool} ${JSON.stringify(why.fix.arguments)}` : '');
+    element('fix', HTMLElement).hidden = !why.fix;
     const rows = Object.entries(UNITS).flatMap(([field, unit]) => [
       create('dt', field.replace('_', ' ')),
       create('dd', `${show(state[field])} ${unit}`),

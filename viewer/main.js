@@ -1,20 +1,25 @@
 // The viewer: follows one world, and joins the view, the transport, the plot and the inspector.
-import { call, follow, oneAtATime, setToken, Unauthorized } from './daemon.js';
+import { call, follow, oneAtATime, setToken, Unauthorized, Unreachable } from './daemon.js';
 import { Inspector } from './inspector.js';
 import { Orbit } from './orbit.js';
 import { element, notify, write } from './page.js';
 import { Painter } from './painter.js';
 import { Plot } from './plot.js';
 import { Scene } from './scene.js';
+import { along, minus } from './space.js';
 import { Transport } from './transport.js';
 
 // In milliseconds.
 const POLL_INTERVAL = 1000;
 const PANEL_INTERVAL = 150;
 
-// An edit made within a step raises no frame of its own, so a running world is fetched whole now and then: at
+// An edit may have no frame of its own, as in a batch, so a running world is fetched whole now and then: at
 // most once a poll, and for no more than this share of the time.
 const REFETCH_SHARE = 0.05;
+
+// Frames add to the cost of the daemon's ticks, so a larger world is asked for fewer.
+const BODIES_PER_TICK = 2000;
+const MAX_STREAMED_BODIES = 100000;
 
 const canvas = element('view', HTMLCanvasElement);
 const worlds = element('world', HTMLSelectElement);
@@ -29,6 +34,10 @@ let scene = new Scene(new URLSearchParams(location.search).get('world') ?? 'main
 let painter;
 /** @type {AbortController | undefined} */
 let following;
+/** The ticks from one frame to the next, as asked for and as the world's size now calls for. */
+const every = { asked: 1, wanted: 1 };
+/** @type {number[] | undefined} where the body that the camera keeps up with last was */
+let escorted;
 /** Of the newest frame. */
 let seen = { tick: -1, epoch: -1 };
 /** Of the last whole fetch: the tick that it saw, and when the next may come. */
@@ -43,10 +52,8 @@ function report(error) {
   if (error instanceof Unauthorized && !login.open) {
     login.showModal();
   }
-  if (error instanceof TypeError) {
-    offline = true;
-    notify('The daemon cannot be reached. Trying again.');
-  } else if (error instanceof Error && error.name !== 'AbortError') {
+  offline ||= error instanceof Unreachable;
+  if (error instanceof Error && error.name !== 'AbortError') {
     notify(error.message);
   }
 }
@@ -54,7 +61,15 @@ function report(error) {
 /** @param {Promise<unknown>} action that the user asked for */
 function track(action) {
   notify('');
-  action.then(refreshState).then(refreshScene).catch(report);
+  action.then(poll).then(refreshScene).catch(report);
+}
+
+function escort() {
+  const now = scene.poses.get(inspector.name ?? '')?.position;
+  if (escorted && now) {
+    orbit.target = along(orbit.target, minus(now, escorted), 1);
+    escorted = now;
+  }
 }
 
 function repaint() {
@@ -62,6 +77,7 @@ function repaint() {
     paintPending = true;
     requestAnimationFrame(() => {
       paintPending = false;
+      escort();
       plot.paint();
       painter?.paint(scene, orbit, inspector.name);
     });
@@ -101,6 +117,7 @@ const refreshState = oneAtATime(
       // A stream is ahead of any reply, unless its last frames were dropped.
       transport.show({ ...state, tick: state.mode === 'play' || transport.wanted !== undefined ? undefined : tick });
       const { total, awake } = state.bodies;
+      every.wanted = Math.max(Math.ceil(total / BODIES_PER_TICK), 1);
       const cut = scene.cut > 0 ? ` (${scene.cut} not drawn)` : '';
       write('counts', `${state.mode} · ${total} bodies${cut} · ${awake} awake · ${state.contacts.touching} touching`);
     }
@@ -112,9 +129,8 @@ const refreshState = oneAtATime(
 /** @param {any} frame of the stream */
 function onFrame({ tick, epoch, snapshot, step_cost: cost }) {
   const edited = tick === seen.tick || epoch !== seen.epoch;
-  const joinedOrLeft = snapshot && scene.move(snapshot);
-  // A new epoch with other bodies is a new scene.
-  wantsFraming ||= epoch !== seen.epoch && tick === 0 && joinedOrLeft && !snapshot.bodies.some(isDrawnAndMoving);
+  const joinedOrLeft = scene.move(snapshot ?? { full: true, removed: [], bodies: [] });
+  wantsFraming ||= epoch !== seen.epoch && tick === 0 && scene.isMostlyNew();
   wantsWhole ||= edited || joinedOrLeft;
   seen = { tick, epoch };
   plot.add({ tick, ...cost });
@@ -127,14 +143,10 @@ function onFrame({ tick, epoch, snapshot, step_cost: cost }) {
   repaint();
 }
 
-/** @param {{name: string}} body */
-function isDrawnAndMoving({ name }) {
-  return scene.bodies.get(name)?.pieces.some((piece) => piece.role !== 'static');
-}
-
 /** @param {string} [name] */
 function choose(name) {
   inspector.choose(name);
+  escorted = undefined;
   notify('');
   refreshInspector();
   repaint();
@@ -144,7 +156,9 @@ function startFollowing() {
   following?.abort();
   const controller = (following = new AbortController());
   seen = { tick: -1, epoch: -1 };
-  const asked = { world: scene.world, topics: ['snapshot', 'step_cost'], on_edit: true };
+  every.asked = every.wanted;
+  const topics = every.asked * BODIES_PER_TICK > MAX_STREAMED_BODIES ? ['step_cost'] : ['step_cost', 'snapshot'];
+  const asked = { world: scene.world, topics, every: every.asked, on_edit: true };
   follow(asked, controller.signal, onFrame)
     .catch(report)
     .finally(() => (following = following === controller ? undefined : following));
@@ -179,7 +193,8 @@ const poll = oneAtATime(async () => {
   }
   worlds.value = scene.world;
   await refreshState();
-  if (!following || (transport.mode !== 'play' && transport.tick !== seen.tick && transport.wanted === undefined)) {
+  const stale = transport.mode !== 'play' && transport.tick !== seen.tick && transport.wanted === undefined;
+  if (!following || stale || every.asked !== every.wanted) {
     startFollowing();
   } else if (fetched.tick !== seen.tick && performance.now() > fetched.due) {
     wantsWhole = true;
@@ -207,7 +222,8 @@ on('fix', 'click', () => {
 on('frame', 'click', () => {
   if (inspector.bounds) {
     orbit.frame(inspector.bounds);
-    orbit.zoom(2);
+    orbit.zoom(3);
+    escorted = scene.poses.get(inspector.name ?? '')?.position;
     repaint();
   } else {
     wantsWhole = wantsFraming = true;

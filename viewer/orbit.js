@@ -1,5 +1,5 @@
 // A camera that circles a point, and the gestures that move it.
-import { along, looking, minus } from './space.js';
+import { along, dot, looking, minus } from './space.js';
 
 /** @typedef {import('./space.js').Vector} Vector */
 
@@ -99,9 +99,13 @@ export class Orbit {
 
   /** @param {import('./scene.js').Box} box */
   frame({ min, max }) {
-    const size = minus(max, min);
-    const narrowness = Math.min(this.surface.clientWidth / this.surface.clientHeight, 1);
-    this.target = along(min, size, 0.5);
-    this.distance = (Math.hypot(...size) || 1) / (2 * this.slope * narrowness);
+    this.target = along(min, minus(max, min), 0.5);
+    const { axes, surface } = this;
+    const slopes = [(this.slope * surface.clientWidth) / surface.clientHeight, this.slope];
+    const distances = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((bits) => {
+      const corner = minus(min.map((low, axis) => (bits & (1 << axis) ? max[axis] : low)), this.target);
+      return slopes.map((slope, axis) => Math.abs(dot(corner, axes[axis])) / slope - dot(corner, axes[2]));
+    });
+    this.distance = Math.max(...distances) || 1;
   }
 }

@@ -22,7 +22,9 @@ export class Painter {
     }
     this.canvas = canvas;
     this.gl = gl;
-    [this.shadow, this.surface, this.line] = [SHADOW, SURFACE, LINE].map((sources) => link(gl, sources));
+    this.shadow = link(gl, SHADOW);
+    this.surface = link(gl, SURFACE);
+    this.line = link(gl, LINE);
     this.instances = gl.createBuffer();
     this.shadowMap = createShadowMap(gl);
     gl.enable(gl.DEPTH_TEST);

@@ -40,7 +40,7 @@ export class Plot {
       });
     });
     const last = costs.at(-1);
-    write('cost-now', last ? `${last.step_ms.toFixed(3)} ms · top ${top.toFixed(3)}` : '');
+    write('cost-now', last ? `${last.step_ms.toFixed(3)} ms · scale ${top.toPrecision(2)}` : '');
     const legend = element('stages', HTMLElement);
     if (last && !legend.firstChild) {
       Object.keys(last.stages).forEach((name, stage) => {

@@ -13,6 +13,7 @@ import { cross, dot, join, minus, turn } from './space.js';
  */
 
 const MAX_BODIES = 20000;
+const MAX_PAGES = 8;
 const LIMITS = { max_triangles: 250000, max_lines: 20000 };
 
 export class Scene {
@@ -46,6 +47,11 @@ export class Scene {
     return removed.length > 0 || this.poses.size !== count;
   }
 
+  /** Whether no more than half of the bodies that have a pose have been fetched, as after a load. */
+  isMostlyNew() {
+    return 2 * [...this.poses.keys()].filter((name) => this.bodies.has(name)).length <= this.poses.size;
+  }
+
   /**
    * Fetches every body, or only the lines and the bodies that deform.
    * @param {boolean} whole
@@ -55,12 +61,11 @@ export class Scene {
     const pages = [];
     const known = [...this.shapes.keys()];
     const asked = { world: this.world, show, deforming_only: !whole, ...LIMITS };
-    // Each page holds a bounded number of triangles, so a few pages bound them all.
-    for (let cursor = 0, limit = MAX_BODIES; cursor !== null && limit > 0 && pages.length < 8; ) {
+    for (let cursor = 0, limit = MAX_BODIES; cursor !== null && limit > 0 && pages.length < MAX_PAGES; ) {
       const page = await call('scene_geometry', { ...asked, known, cursor, limit });
       pages.push(page);
+      limit -= page.next_cursor - cursor;
       cursor = page.next_cursor;
-      limit = page.next_cursor >= MAX_BODIES ? 0 : limit - page.bodies.length;
     }
     if (whole) {
       this.bodies.clear();

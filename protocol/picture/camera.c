@@ -249,6 +249,20 @@ static void camera_fit(Camera *camera, const Framing *framing, Xyz middle, bool 
     camera->eye = xyz_add(middle, basis_out(&camera->axes, offset));
 }
 
+// Along the side of the picture that has room to spare, perspective leaves the subject off centre.
+static void camera_center(Camera *camera, const Framing *framing) {
+    Extent shown = EXTENT_EMPTY;
+    double nearest = INFINITY;
+    for (uint32_t i = 0; i < 8 * framing->count; i++) {
+        Xyz at = basis_in(&camera->axes, xyz_sub(extent_corner(framing->boxes[i / 8], i % 8), camera->eye));
+        shown = extent_with(shown, (Xyz){at.x / at.z, at.y / at.z, 0});
+        nearest = lesser(nearest, at.z);
+    }
+    if (nearest > 0) {
+        camera->eye = xyz_along(camera->eye, basis_out(&camera->axes, extent_center(shown)), nearest);
+    }
+}
+
 bool camera_place(Camera *camera, const CameraSpec *spec, const Drawing *drawing, double aspect,
                   Fault *fault) {
     PhysdBodyId id;
@@ -281,6 +295,9 @@ bool camera_place(Camera *camera, const CameraSpec *spec, const Drawing *drawing
         camera->axes = directed || xyz_length(ahead) == 0 ? camera->axes : basis_looking(ahead);
     } else {
         camera_fit(camera, &framing, middle, aimed, aspect);
+        for (int pass = 0; pass < 3 && !aimed; pass++) {
+            camera_center(camera, &framing);
+        }
     }
     framing_free(&framing);
     return true;

@@ -218,13 +218,19 @@ static void draw_body(Drawing *drawing, PhysdBodyId id, const Trails *trails) {
     trails_draw(trails, drawing, id);
 }
 
+static bool drawing_is_full(const Drawing *drawing) {
+    const DrawingSpec *spec = &drawing->spec;
+    uint32_t pieces = COUNT_OF(drawing->pieces, Piece);
+    return COUNT_OF(drawing->figures, Figure) == spec->max_figures || pieces >= MAX_PIECES ||
+           (spec->pages &&
+            (drawing->meshes.triangles >= spec->max_triangles || pieces >= spec->max_triangles));
+}
+
 bool drawing_build(Drawing *drawing, const PhysdWorld *physics, const DrawingSpec *spec,
                    const Trails *trails) {
     *drawing = (Drawing){.physics = physics, .spec = *spec, .meshes.max_triangles = spec->max_triangles};
     PhysdBodyId id = body_next_match(physics, spec->match, spec->cursor);
-    while (id.generation && !drawing->failed && COUNT_OF(drawing->figures, Figure) < spec->max_figures &&
-           COUNT_OF(drawing->pieces, Piece) < MAX_PIECES &&
-           !(spec->pages && drawing->meshes.triangles >= spec->max_triangles)) {
+    while (id.generation && !drawing->failed && !drawing_is_full(drawing)) {
         draw_body(drawing, id, trails);
         drawing->failed |= drawing->figures.failed || drawing->pieces.failed || drawing->strokes.failed;
         id = body_next_match(physics, spec->match, id.index + 1);

@@ -116,16 +116,17 @@ static bool tag_fits(const Canvas *canvas, Extent tag, const Extent *taken, uint
     return fits;
 }
 
-// Above the anchor if it can be, and as near as there is room.
+// Above the anchor if it can be, and as near as there is room. The last resort is on the body itself.
 static bool tag_place(const Canvas *canvas, const Showing *showing, const char *name, Extent *taken,
                       uint32_t count) {
     double unit = UNIT * canvas->pen, height = TAG_HEIGHT * unit;
     double width = (text_write(NULL, name, showing->anchor) + 2 * PADDING) * unit;
     double left = greater(lesser(showing->anchor.x - width / 2, canvas->lens.width - width - 1), 0);
     double clearance = height * 0.6 + lesser(SAMPLES_ACROSS * sqrt(showing->samples) / 2, 2 * height);
-    for (int place = 0; place < 2 * TIERS; place++) {
+    for (int place = 0; place < 2 * (TIERS + 1); place++) {
         int tier = place / 2;
-        double rise = (clearance + height * (0.5 + 1.15 * tier)) * (place % 2 ? 1 : -1);
+        double rise =
+            (tier < TIERS ? clearance + height * (0.5 + 1.15 * tier) : height) * (place % 2 ? 1 : -1);
         double top = showing->anchor.y + rise - height / 2;
         taken[count] = (Extent){{left, top, 0}, {left + width, top + height, 0}};
         if (tag_fits(canvas, taken[count], taken, count)) {

@@ -9,6 +9,9 @@
 #define DARKEST_STATIC 0.68
 #define LIGHTEST 0.3
 
+// The first body is often the floor, so no other comes this near its lightness.
+#define FLOOR_GAP 0.22
+
 const char *const role_names[] = {
     "static",       "dynamic", "kinematic",  "trigger", "ghost", "disabled",   "soft",   "character",
     "liquid",       "wheel",   "bone",       "cloth",   "flesh", "contact",    "normal", "joint",
@@ -34,8 +37,9 @@ Paint role_paint(Role role) {
 Paint role_paint_varied(Role role, uint32_t number) {
     Paint paint = paints[role];
     double turns = number * GOLDEN_SHARE;
+    double lightness = number == 0 ? 0 : FLOOR_GAP + (1 - FLOOR_GAP) * (turns - floor(turns));
     Xyz darkest = xyz_scale(paint.color, role == ROLE_STATIC ? DARKEST_STATIC : DARKEST);
-    paint.color = xyz_mix(darkest, xyz_mix(paint.color, COLOR_WHITE, LIGHTEST), turns - floor(turns));
+    paint.color = xyz_mix(darkest, xyz_mix(paint.color, COLOR_WHITE, LIGHTEST), lightness);
     return paint;
 }
 

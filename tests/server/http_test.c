@@ -145,6 +145,27 @@ Test(http, what_opens_like_http_never_reaches_the_line_parser) {
     daemon_stop(&daemon);
 }
 
+Test(http, the_viewer_is_served_behind_the_same_guard) {
+    static const struct {
+        const char *head;
+        int status;
+    } cases[] = {{"GET /?world=moon HTTP/1.1\r\nHost: localhost", 200},
+                 {"GET /viewer/main.js HTTP/1.1\r\nHost: localhost", 200},
+                 {"GET /viewer/absent.js HTTP/1.1\r\nHost: localhost", 404},
+                 {"GET /viewer/ HTTP/1.1\r\nHost: localhost", 404},
+                 {"GET / HTTP/1.1\r\nHost: elsewhere.example", 403},
+                 {"GET / HTTP/1.1\r\nHost: localhost\r\nOrigin: http://elsewhere.example", 403}};
+    Daemon daemon = daemon_start(NULL);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        Peer peer = peer_connect(&daemon);
+        peer_send(&peer, "%s\r\n\r\n", cases[i].head);
+        cr_assert_eq(strtol(read_line(&peer) + strlen("HTTP/1.1"), NULL, 10), cases[i].status, "%s",
+                     cases[i].head);
+        peer_close(&peer);
+    }
+    daemon_stop(&daemon);
+}
+
 Test(http, requests_may_be_chunked_pipelined_or_announced) {
     Daemon daemon = daemon_start(NULL);
     Peer peer = peer_connect(&daemon);

@@ -37,6 +37,26 @@ Test(long_call, pings_and_cancellation_are_seen) {
     peer_close(&peer);
 }
 
+Test(long_call, a_capture_holds_up_no_one_and_shows_its_own_tick) {
+    Daemon daemon = daemon_start(ARGS("--scene", "demo"));
+    Peer artist = peer_connect(&daemon), other = peer_connect(&daemon);
+    peer_load_busy_scene(&artist, 300);
+    peer_call(&artist, "sim_step", "{'ticks':200}");
+    char *alone = strdup(
+        text_at(peer_call(&artist, "scene_capture", "{'width':64,'height':48,'show':['trails']}"), "png"));
+    int capture = peer_ask(&artist, "scene_capture",
+                           "{'width':64,'height':48,'show':['trails'],'_meta':{'progressToken':1}}");
+    cr_assert_str_eq(text_at(peer_receive(&artist), "method"), "notifications/progress");
+    peer_call(&other, "scene_load", "{'name':'demo'}");
+    const cJSON *reply = peer_reply(&artist, capture);
+    cr_assert_eq(number_at(reply, "result.tick"), 200);
+    cr_assert_str_eq(text_at(reply, "result.png"), alone);
+    free(alone);
+    peer_close(&artist);
+    peer_close(&other);
+    daemon_stop(&daemon);
+}
+
 Test(long_call, progress_rises) {
     Peer peer = peer_start_stdio(ARGS("stdio"));
     int step = peer_start_long_step(&peer);
