@@ -2,7 +2,15 @@
 import { call } from './daemon.js';
 import { create, element, write } from './page.js';
 
-const UNITS = { type: '', mass: 'kg', position: 'm', velocity: 'm/s', angular_velocity: 'rad/s', rotation: '', sleeping: '' };
+const UNITS = {
+  type: '',
+  mass: 'kg',
+  position: 'm',
+  velocity: 'm/s',
+  angular_velocity: 'rad/s',
+  rotation: '',
+  sleeping: '',
+};
 
 /** @type {(value: unknown) => string} */
 function show(value) {

@@ -85,7 +85,9 @@ function repaint() {
 }
 
 function overlays() {
-  const names = [...document.querySelectorAll('#overlays :checked')].map((box) => box.getAttribute('value') ?? '');
+  const names = [...document.querySelectorAll('#overlays :checked')].map(
+    (box) => box.getAttribute('value') ?? '',
+  );
   // Trails run history again, which is too much for every frame.
   return names.filter((name) => name !== 'trails' || transport.mode !== 'play');
 }
@@ -115,11 +117,17 @@ const refreshState = oneAtATime(
     const { tick, ...state } = await call('world_state', { world });
     if (world === scene.world) {
       // A stream is ahead of any reply, unless its last frames were dropped.
-      transport.show({ ...state, tick: state.mode === 'play' || transport.wanted !== undefined ? undefined : tick });
+      transport.show({
+        ...state,
+        tick: state.mode === 'play' || transport.wanted !== undefined ? undefined : tick,
+      });
       const { total, awake } = state.bodies;
       every.wanted = Math.max(Math.ceil(total / BODIES_PER_TICK), 1);
       const cut = scene.cut > 0 ? ` (${scene.cut} not drawn)` : '';
-      write('counts', `${state.mode} · ${total} bodies${cut} · ${awake} awake · ${state.contacts.touching} touching`);
+      write(
+        'counts',
+        `${state.mode} · ${total} bodies${cut} · ${awake} awake · ${state.contacts.touching} touching`,
+      );
     }
   },
   report,
@@ -157,7 +165,8 @@ function startFollowing() {
   const controller = (following = new AbortController());
   seen = { tick: -1, epoch: -1 };
   every.asked = every.wanted;
-  const topics = every.asked * BODIES_PER_TICK > MAX_STREAMED_BODIES ? ['step_cost'] : ['step_cost', 'snapshot'];
+  const topics =
+    every.asked * BODIES_PER_TICK > MAX_STREAMED_BODIES ? ['step_cost'] : ['step_cost', 'snapshot'];
   const asked = { world: scene.world, topics, every: every.asked, on_edit: true };
   follow(asked, controller.signal, onFrame)
     .catch(report)
@@ -240,7 +249,9 @@ on('unlock', 'submit', () => {
 /** @type {Record<string, string>} */
 const BUTTON_OF_KEY = { ' ': 'play', ArrowRight: 'step', ArrowLeft: 'back', f: 'frame' };
 addEventListener('keydown', (event) => {
-  const taken = document.activeElement?.matches(event.key === ' ' ? 'input, select, button, summary' : 'input, select');
+  const taken = document.activeElement?.matches(
+    event.key === ' ' ? 'input, select, button, summary' : 'input, select',
+  );
   if (BUTTON_OF_KEY[event.key] && !taken && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();
     element(BUTTON_OF_KEY[event.key], HTMLElement).click();

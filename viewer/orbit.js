@@ -37,7 +37,11 @@ export class Orbit {
       if (last) {
         pointers.set(event.pointerId, event);
         travel += Math.hypot(event.x - last.x, event.y - last.y);
-        this.drag(event, last, [...pointers.values()].find((other) => other !== event));
+        this.drag(
+          event,
+          last,
+          [...pointers.values()].find((other) => other !== event),
+        );
         onMove();
       }
     });
@@ -103,7 +107,10 @@ export class Orbit {
     const { axes, surface } = this;
     const slopes = [(this.slope * surface.clientWidth) / surface.clientHeight, this.slope];
     const distances = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((bits) => {
-      const corner = minus(min.map((low, axis) => (bits & (1 << axis) ? max[axis] : low)), this.target);
+      const corner = minus(
+        min.map((low, axis) => (bits & (1 << axis) ? max[axis] : low)),
+        this.target,
+      );
       return slopes.map((slope, axis) => Math.abs(dot(corner, axes[axis])) / slope - dot(corner, axes[2]));
     });
     this.distance = Math.max(...distances) || 1;

@@ -38,7 +38,9 @@ export class Painter {
    */
   paint(scene, orbit, chosen) {
     const { gl, canvas } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
     if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
     }
@@ -77,7 +79,12 @@ export class Painter {
     }
     for (const { id, vertices, normals, triangles, two_sided: twoSided } of shapes.values()) {
       if (!this.meshes.has(id)) {
-        const mesh = { vertices: gl.createBuffer(), indices: gl.createBuffer(), count: 3 * triangles.length, twoSided };
+        const mesh = {
+          vertices: gl.createBuffer(),
+          indices: gl.createBuffer(),
+          count: 3 * triangles.length,
+          twoSided,
+        };
         const interleaved = new Float32Array(vertices.flatMap((vertex, i) => [...vertex, ...normals[i]]));
         gl.bindBuffer(gl.ARRAY_BUFFER, mesh.vertices);
         gl.bufferData(gl.ARRAY_BUFFER, interleaved, gl.STATIC_DRAW);
@@ -153,8 +160,13 @@ export class Painter {
   drawLines({ lines }, orbit) {
     const { gl } = this;
     const { eye } = orbit;
-    const numbers = lines.flatMap(({ from, to, width, through, color }) =>
-      [...minus(from, eye), width * devicePixelRatio, ...minus(to, eye), through, ...color]);
+    const numbers = lines.flatMap(({ from, to, width, through, color }) => [
+      ...minus(from, eye),
+      width * devicePixelRatio,
+      ...minus(to, eye),
+      through,
+      ...color,
+    ]);
     this.use(this.line, orbit);
     gl.disable(gl.CULL_FACE);
     [0, 1, FIRST_INSTANCE_ATTRIBUTE + 3].forEach((attribute) => gl.disableVertexAttribArray(attribute));

@@ -61,7 +61,7 @@ export class Scene {
     const pages = [];
     const known = [...this.shapes.keys()];
     const asked = { world: this.world, show, deforming_only: !whole, ...LIMITS };
-    for (let cursor = 0, limit = MAX_BODIES; cursor !== null && limit > 0 && pages.length < MAX_PAGES; ) {
+    for (let cursor = 0, limit = MAX_BODIES; cursor !== null && limit > 0 && pages.length < MAX_PAGES;) {
       const page = await call('scene_geometry', { ...asked, known, cursor, limit });
       pages.push(page);
       limit -= page.next_cursor - cursor;
@@ -103,7 +103,9 @@ export class Scene {
       /** @param {Vector} v */
       const local = (v) => turn(back, v).map((value, axis) => value / piece.scale[axis]);
       const shape = this.shapes.get(piece.shape);
-      const distance = shape ? castAt(shape, local(minus(origin, pose.position)), local(direction)) : Infinity;
+      const distance = shape
+        ? castAt(shape, local(minus(origin, pose.position)), local(direction))
+        : Infinity;
       if (distance < Infinity) {
         hits.push({ name, piece, distance });
       }

@@ -13,7 +13,11 @@ export const minus = (a, b) => along(a, b, -1);
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
 /** @type {(a: Vector, b: Vector) => Vector} */
-export const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+export const cross = (a, b) => [
+  a[1] * b[2] - a[2] * b[1],
+  a[2] * b[0] - a[0] * b[2],
+  a[0] * b[1] - a[1] * b[0],
+];
 
 /** @type {(v: Vector) => Vector} */
 export const unit = (v) => along([0, 0, 0], v, 1 / Math.hypot(...v));

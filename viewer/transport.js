@@ -19,7 +19,10 @@ export class Transport {
 
   /** @param {(action: Promise<unknown>) => void} track reports on what the user asked for */
   constructor(track) {
-    const seek = oneAtATime(() => this.travel(), (error) => track(Promise.reject(error)));
+    const seek = oneAtATime(
+      () => this.travel(),
+      (error) => track(Promise.reject(error)),
+    );
     /** @param {number} tick */
     const goTo = (tick) => {
       this.wanted = Math.max(tick, this.firstTick);
@@ -49,7 +52,9 @@ export class Transport {
       return;
     }
     try {
-      const { tick } = await (this.mode === 'play' ? call('sim_control', { world, mode: 'pause' }) : call('world_state', { world }));
+      const { tick } = await (this.mode === 'play'
+        ? call('sim_control', { world, mode: 'pause' })
+        : call('world_state', { world }));
       // A step from play mode is one tick on from wherever the pause fell.
       const ticks = this.mode === 'play' && wanted > this.lastTick ? 1 : wanted - tick;
       if (ticks !== 0) {

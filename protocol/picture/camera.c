@@ -22,8 +22,13 @@
 // A body is a stray when it is this many times further out than three quarters of them, or than its own size.
 #define STRAY_DISTANCE 15.0
 
-// With nothing that moves, a body this many times the usual size is a backdrop.
+// A fixed body this many times the usual size of those is a backdrop.
 #define BACKDROP_SIZE 8.0
+
+// A level of at least so many fixed bodies, such as a floor of tiles, is shown whole up to this many times
+// the subject's size, so that a gap in it is seen.
+#define LEVEL_BODIES 5
+#define LEVEL_SIZE 30.0
 
 static const Field camera_fields[] = {
     {"focus", &type_name, "Frame the bodies that match this glob", AT(CameraSpec, focus)},
@@ -163,13 +168,8 @@ static void framing_add_scenery(Framing *framing, const Drawing *drawing) {
     framing->boxes[framing->count++] = (Extent){floor, floor};
 }
 
-static void framing_choose(Framing *framing, const Drawing *drawing) {
-    framing_add_movers(framing, drawing);
-    if (framing->count > 0) {
-        framing_drop_strays(framing);
-        framing_add_scenery(framing, drawing);
-        return;
-    }
+// The fixed bodies, but for backdrops.
+static void framing_add_level(Framing *framing, const Drawing *drawing) {
     FOR_EACH_ITEM(drawing->figures, const Figure, figure) {
         framing->boxes[framing->count] = figure->extent;
         framing->count += figure->fixed && extent_diagonal(figure->extent) > 0;
@@ -178,6 +178,24 @@ static void framing_choose(Framing *framing, const Drawing *drawing) {
         Xyz none = {0};
         double usual = framing_quantile(framing, measure_size, none, 0.5);
         framing_keep(framing, measure_size, none, BACKDROP_SIZE * usual);
+    }
+}
+
+static void framing_choose(Framing *framing, const Drawing *drawing) {
+    framing_add_movers(framing, drawing);
+    if (framing->count == 0) {
+        framing_add_level(framing, drawing);
+        return;
+    }
+    framing_drop_strays(framing);
+    Extent subject = framing_extent(framing);
+    Framing level = {framing->boxes + framing->count, framing->measures, 0};
+    framing_add_level(&level, drawing);
+    double span = extent_diagonal(extent_join(subject, framing_extent(&level)));
+    if (level.count >= LEVEL_BODIES && span <= LEVEL_SIZE * extent_diagonal(subject)) {
+        framing->count += level.count;
+    } else {
+        framing_add_scenery(framing, drawing);
     }
 }
 

@@ -2,7 +2,7 @@
 #include "protocol/picture/canvas.h"
 
 // A line that lies on a surface is taken to be this many of its own widths in front of it.
-#define LINE_LIFT 3.0
+#define LINE_LIFT 2.0
 
 // Shortens a segment to where `from + (to - from) t` has a `height` of zero or more. False if nothing is
 // left.

@@ -9,7 +9,7 @@ enum {
     MAX_TRIED = 1024,    // bodies, in the search for room
     MAX_CHARACTERS = 28, // of a name; the rest turns into dots
     MARGIN = 48,         // samples by which a name keeps off an edge if it can
-    TIERS = 5,           // of places above and below a body
+    TIERS = 6,           // of places above and below a body
 };
 
 // In the font's units, of which each is this many of a stroke's pixels.
@@ -17,6 +17,9 @@ enum {
 #define LETTER_GAP 1.7
 #define PADDING 2.0
 #define TAG_HEIGHT 12.0
+
+// In the heights of a tag.
+#define TIER_HEIGHT 1.15
 
 typedef struct Showing {
     uint32_t figure;
@@ -116,20 +119,27 @@ static bool tag_fits(const Canvas *canvas, Extent tag, const Extent *taken, uint
     return fits;
 }
 
-// Above the anchor if it can be, and as near as there is room. The last resort is on the body itself.
-static bool tag_place(const Canvas *canvas, const Showing *showing, const char *name, Extent *taken,
-                      uint32_t count) {
+static bool tag_hides_a_mover(const Canvas *canvas, Extent tag) {
+    bool hides = false;
+    for (int i = 0; i <= 4; i++) {
+        Xyz at = xyz_mix(tag.min, tag.max, i / 4.0);
+        uint32_t figure = figure_at(canvas, (int)at.x, (int)at.y);
+        hides |= figure != NO_PIECE && !ITEMS_OF(canvas->drawing->figures, Figure)[figure].fixed;
+    }
+    return hides;
+}
+
+// As near its anchor as there is room, above before below, and if it can be over nothing that moves.
+static bool tag_place(const Canvas *canvas, Xyz anchor, const char *name, Extent *taken, uint32_t count) {
     double unit = UNIT * canvas->pen, height = TAG_HEIGHT * unit;
-    double width = (text_write(NULL, name, showing->anchor) + 2 * PADDING) * unit;
-    double left = greater(lesser(showing->anchor.x - width / 2, canvas->lens.width - width - 1), 0);
-    double clearance = height * 0.6 + lesser(SAMPLES_ACROSS * sqrt(showing->samples) / 2, 2 * height);
-    for (int place = 0; place < 2 * (TIERS + 1); place++) {
-        int tier = place / 2;
-        double rise =
-            (tier < TIERS ? clearance + height * (0.5 + 1.15 * tier) : height) * (place % 2 ? 1 : -1);
-        double top = showing->anchor.y + rise - height / 2;
+    double width = (text_write(NULL, name, anchor) + 2 * PADDING) * unit;
+    double left = greater(lesser(anchor.x - width / 2, canvas->lens.width - width - 1), 0);
+    for (int place = 0; place < 4 * TIERS; place++) {
+        int tier = place / 2 % TIERS;
+        double top = anchor.y + TIER_HEIGHT * height * (tier + 1) * (place % 2 ? 1 : -1) - height / 2;
         taken[count] = (Extent){{left, top, 0}, {left + width, top + height, 0}};
-        if (tag_fits(canvas, taken[count], taken, count)) {
+        if (tag_fits(canvas, taken[count], taken, count) &&
+            (place >= 2 * TIERS || !tag_hides_a_mover(canvas, taken[count]))) {
             return true;
         }
     }
@@ -162,7 +172,7 @@ bool canvas_label(Canvas *canvas, Buffer *labels) {
     for (const Showing *at = showings; at->samples > 0 && at < showings + MAX_TRIED && count < MAX_LABELS;
          at++) {
         const char *name = figures[at->figure].name;
-        if (tag_place(canvas, at, name, tags, count)) {
+        if (tag_place(canvas, at->anchor, name, tags, count)) {
             Stroke leader = {.paint = {COLOR_WHITE, 0.7}, .width = 0.9f, .through = 1};
             canvas_ink(canvas, at->anchor, extent_nearest(tags[count++], at->anchor), &leader);
             leader.width = 3.5f;

@@ -19,7 +19,7 @@ const char *const role_names[] = {
 
 static const Paint paints[ROLE_COUNT] = {
     [ROLE_STATIC] = {{0.24, 0.39, 0.66}, 1},    [ROLE_DYNAMIC] = {{1, 0.55, 0.16}, 1},
-    [ROLE_KINEMATIC] = {{0.28, 0.76, 0.36}, 1}, [ROLE_TRIGGER] = {{1, 0.2, 0.9}, 0.36},
+    [ROLE_KINEMATIC] = {{0.28, 0.76, 0.36}, 1}, [ROLE_TRIGGER] = {{1, 0.2, 0.9}, 0.45},
     [ROLE_GHOST] = {{0.9, 0.9, 1}, 0.22},       [ROLE_DISABLED] = {{0.55, 0.55, 0.55}, 0.4},
     [ROLE_SOFT] = {{1, 0.8, 0.25}, 1},          [ROLE_CHARACTER] = {{0.3, 0.88, 0.58}, 1},
     [ROLE_LIQUID] = {{0.15, 0.75, 0.9}, 0.42},  [ROLE_WHEEL] = {{0.24, 0.24, 0.27}, 1},

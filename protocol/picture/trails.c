@@ -3,7 +3,7 @@
 
 #include "protocol/base/names.h"
 
-// Pixels, at the body. It narrows and fades toward its oldest end.
+// Pixels, at the body. It narrows and dims toward its oldest end.
 #define TRAIL_WIDTH 2.2
 
 bool trails_begin(Trails *trails, World *world, uint64_t ticks, const char *match, Fault *fault) {
@@ -72,9 +72,9 @@ void trails_draw(const Trails *trails, Drawing *drawing, PhysdBodyId id) {
     for (uint32_t i = 0; trail && i < trail->count; i++) {
         Xyz to = i + 1 < trail->count ? trail->points[i + 1] : drawing_figure(drawing)->placement.position;
         double strength = 0.3 + 0.7 * (i + 1) / trail->count;
-        Paint paint = {role_paint(ROLE_TRAIL).color, strength};
+        Paint paint = {xyz_scale(role_paint(ROLE_TRAIL).color, sqrt(strength)), 1};
         if (xyz_length(xyz_sub(to, trail->points[i])) > PHYSD_MIN_SIZE) {
-            float width = (float)(TRAIL_WIDTH * sqrt(strength));
+            float width = (float)(TRAIL_WIDTH * strength);
             drawing_add_stroke(drawing, (Stroke){trail->points[i], to, paint, width, 0, ROLE_TRAIL, 0});
         }
     }

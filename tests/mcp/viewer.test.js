@@ -59,7 +59,9 @@ async function find(page, role) {
       let [x, y, count] = [0, 0, 0];
       for (let i = 0; i < data.length / 4; i++) {
         const [red, green, blue] = data.subarray(4 * i);
-        if (wanted === 'dynamic' ? red > green + 20 && green > blue + 20 : green > red + 40 && green > blue + 30) {
+        if (
+          wanted === 'dynamic' ? red > green + 20 && green > blue + 20 : green > red + 40 && green > blue + 30
+        ) {
           [x, y, count] = [x + (i % image.width), y + Math.floor(i / image.width), count + 1];
         }
       }

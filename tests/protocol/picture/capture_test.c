@@ -125,6 +125,20 @@ Test(capture, it_frames_what_moves_and_not_a_vast_floor_or_what_fell_off_it) {
     cr_assert_eq(count_hue(&picture, '-'), WIDTH * HEIGHT);
 }
 
+Test(capture, a_missing_tile_shows_though_nothing_is_near_it) {
+    load("{'name':'crate'," CUBE ",'position':[0,1,0]}");
+    for (int i = 0; i < 25; i++) {
+        call("body_add",
+             "{'bodies':[{'name':'tile%d','type':'static','shape':'box','size':[4,0.2,4],'position':[%d,0,%d]"
+             "}]}",
+             i, i % 5 * 4, i / 5 * 4);
+    }
+    Picture whole = shoot(",'grid':false");
+    call("body_remove", "{'body':'tile18'}");
+    Picture holed = shoot(",'grid':false");
+    cr_assert_gt(count_hue(&holed, '-'), count_hue(&whole, '-') + 30);
+}
+
 Test(capture, every_overlay_can_be_drawn_and_changes_nothing) {
     const char *scenes[] = {"bridge", "truck", "flag", "pond", "poke", "course", "terrain"};
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
