@@ -68,6 +68,7 @@ static bool judge(Replay *replay, List list, World *world, Finding *findings) {
         }
     }
     json_uint(replay->json, "ticks", physd_world_tick(world->physics) - first_tick);
+    json_hash(replay->json, "hash", physd_world_hash(world->physics));
     return true;
 }
 

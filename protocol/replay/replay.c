@@ -199,6 +199,9 @@ ReplayStatus replay_recording(Replay *replay, Span text) {
         write_notes(&rerun);
         status = run_lines(&rerun);
         json_uint(json, "ticks", rerun.tick - header->first_tick);
+        if (status != REPLAY_ERROR) {
+            json_hash(json, "hash", physd_world_hash(rerun.world->physics));
+        }
         json_double(json, "deviation", rerun.comparison.deviation);
     }
     comparison_free(&rerun.comparison);
