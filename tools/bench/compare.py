@@ -6,9 +6,14 @@ import json
 import statistics
 import subprocess
 import sys
+from collections.abc import Iterator, Sequence
+
+Run = tuple[str, str]  # the engine and the scene
+Figures = dict[str, float]
+OwnComparison = tuple[str, str, str, float | None]
 
 # Scene -> the speed-ups over Jolt that are aimed at: a floor, where there is one, and the goal.
-SPEED_TARGETS = {
+SPEED_TARGETS: dict[str, tuple[float | None, float | None]] = {
     "fall": (1, 3),
     "static": (1, 2.5),
     "pyramid": (2, 5),
@@ -36,13 +41,13 @@ SWITCHES = [
 ]
 # A rigged figure against 1,000 cubes, over the ticks before they start to sleep.
 AWAKE_FALL = "fall:1000"
-RIGS = [
+RIGS: list[OwnComparison] = [
     ("figure:1000", AWAKE_FALL, "first_100_ms", 1),
     ("figure:100000", AWAKE_FALL, "first_100_ms", 1),
     ("figure:100000", "figure:1000", "tick_ms", None),
     ("resting_figure", "figure:1000", "tick_ms", 0.05),
 ]
-OWN_COMPARISONS = {"scaling": SCALING, "switches": SWITCHES, "rigs": RIGS}
+OWN_COMPARISONS: dict[str, Sequence[OwnComparison]] = {"scaling": SCALING, "switches": SWITCHES, "rigs": RIGS}
 FORK_TARGET = 2  # awake ticks
 
 TIMES = ["tick_ms", "first_100_ms", "last_100_ms"]
@@ -50,7 +55,7 @@ RATES = ["down_mrays_per_s", "random_mrays_per_s"]
 GROUPS = [*SPEED_TARGETS, "fork", *OWN_COMPARISONS]
 
 
-def parse_options():
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=GROUPS, metavar="SCENE[:SIZE]",
                         help=f"of {', '.join(GROUPS)} (default: all)")
@@ -67,11 +72,11 @@ def parse_options():
     return options
 
 
-def has_peer(scene):
+def has_peer(scene: str) -> bool:
     return scene.partition(":")[0] in SPEED_TARGETS
 
 
-def plan(scenes):
+def plan(scenes: list[str]) -> list[Run]:
     """The (engine, scene) runs of one round, with those that are compared close together."""
     runs = []
     for scene in scenes:
@@ -82,20 +87,20 @@ def plan(scenes):
     return list(dict.fromkeys(runs))
 
 
-def run_once(options, engine, scene):
+def run_once(options: argparse.Namespace, engine: str, scene: str) -> Figures:
     if engine == "physd":
         command = [options.physd, "bench", "--json", "--ticks", str(options.ticks), *scene.split()]
     else:
         command = [options.peer, str(options.ticks), scene]
     try:
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        return dict(json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"{engine} could not run {scene}: {error}")
 
 
-def measure(options):
+def measure(options: argparse.Namespace) -> dict[Run, Figures]:
     """(engine, scene) -> figure -> median."""
-    samples = {run: [] for run in plan(options.scenes)}
+    samples: dict[Run, list[Figures]] = {run: [] for run in plan(options.scenes)}
     for repeat in range(options.repeats):
         # Every other round runs backwards, so that neither engine always goes first.
         for engine, scene in reversed(samples) if repeat % 2 else samples:
@@ -108,18 +113,18 @@ def measure(options):
     }
 
 
-def number(value):
+def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
 
-def verdict(ratio, target, at_most=False):
+def verdict(ratio: float, target: float | None, at_most: bool = False) -> str:
     if target is None:
         return ""
     met = ratio <= target if at_most else ratio >= target
     return f"{'≤' if at_most else '≥'} {target}× {'met' if met else 'MISSED'}"
 
 
-def comparison_rows(scene, ours, theirs, standard):
+def comparison_rows(scene: str, ours: Figures, theirs: Figures, standard: bool) -> Iterator[list[str]]:
     for name in ours:
         judged = ["", "", ""]
         if name in TIMES + RATES:
@@ -133,19 +138,20 @@ def comparison_rows(scene, ours, theirs, standard):
         yield [scene, name, number(ours[name]), number(theirs[name]), *judged]
 
 
-def own_rows(options, medians):
+def own_rows(options: argparse.Namespace,
+             medians: dict[Run, Figures]) -> Iterator[tuple[str, str, float, float, float | None]]:
     """The rows that compare physd with itself."""
     for scene in options.scenes:
         if scene.startswith("fork"):
             figures = medians["physd", scene]
-            yield [scene, "fork_and_tick_ms", figures["fork_and_tick_ms"], figures["tick_ms"], FORK_TARGET]
+            yield scene, "fork_and_tick_ms", figures["fork_and_tick_ms"], figures["tick_ms"], FORK_TARGET
         elif scene in OWN_COMPARISONS:
             for changed, base, name, target in OWN_COMPARISONS[scene]:
-                yield [f"{changed} against {base}", name, medians["physd", changed][name],
-                       medians["physd", base][name], target]
+                yield (f"{changed} against {base}", name, medians["physd", changed][name],
+                       medians["physd", base][name], target)
 
 
-def print_table(heading, rows):
+def print_table(heading: list[str], rows: list[list[str]]) -> None:
     if rows:
         widths = [max(map(len, column)) for column in zip(heading, *rows)]
         for row in [heading, ["-" * width for width in widths], *rows]:
@@ -153,10 +159,10 @@ def print_table(heading, rows):
         print()
 
 
-def main():
+def main() -> None:
     options = parse_options()
     medians = measure(options)
-    compared = []
+    compared: list[list[str]] = []
     for scene in filter(has_peer, options.scenes):
         standard = scene in SPEED_TARGETS and options.ticks == 600
         compared += comparison_rows(scene, medians["physd", scene], medians["Jolt", scene], standard)
