@@ -1,0 +1,143 @@
+"""The work itself. A job carries all that it needs, so it runs on any machine that has physd."""
+from __future__ import annotations
+
+import json
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from physd.client import Client, Disconnected, Json, Refused
+
+
+class CannotRun(Exception):
+    """The whole run has to stop."""
+
+
+@dataclass
+class File:
+    """A file on its way to a worker. One with no content is a built-in scene."""
+    name: str
+    content: bytes | None
+
+    def unpack(self, folder: Path) -> str:
+        if self.content is None:
+            return self.name
+        folder.mkdir(exist_ok=True)
+        path = folder / Path(self.name).name
+        path.write_bytes(self.content)
+        return str(path)
+
+
+class Job(Protocol):
+    def run(self, program: str) -> list[Json]:
+        """Returns results, each with a `status`: passed, failed or error."""
+
+    def lost(self, reason: str) -> list[Json]:
+        """The results to report if it could not be run."""
+
+
+def run_physd(program: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError as error:
+        raise CannotRun(f"cannot run {program}: {error.strerror}") from None
+
+
+def complaint_of(process: subprocess.CompletedProcess[bytes]) -> str:
+    said = process.stderr.decode(errors="replace").strip().removeprefix("physd: ")
+    return said or f"physd ended with status {process.returncode}"
+
+
+def solver_revision(program: str) -> int:
+    version = run_physd(program, "--version").stdout.decode(errors="replace")
+    revision = version.partition("(solver revision ")[2].partition(")")[0]
+    if not revision.isdecimal():
+        raise CannotRun(f"{program} is not physd")
+    return int(revision)
+
+
+@dataclass
+class Variant:
+    label: Json  # its number, and its name or values
+    arguments: Json  # for a sim_try of it alone
+
+
+@dataclass
+class Trials:
+    """Some variants of a sweep, which share one process and one load of the scene."""
+    scene: File
+    variants: list[Variant]
+
+    def run(self, program: str) -> list[Json]:
+        solver = solver_revision(program)
+        with tempfile.TemporaryDirectory(prefix="physd-farm-") as folder:
+            scene = self.scene.unpack(Path(folder))
+            try:
+                client = Client.spawn("--root", folder, "--scene", scene, program=program)
+            except Disconnected as error:
+                reason = str(error).removeprefix("physd: ")
+                raise CannotRun(reason.replace(scene, self.scene.name)) from None
+            with client:
+                return [{**variant.label, **try_variant(client, variant), "solver": solver}
+                        for variant in self.variants]
+
+    def lost(self, reason: str) -> list[Json]:
+        return [{**variant.label, "status": "error", "error": {"message": reason}}
+                for variant in self.variants]
+
+
+def try_variant(client: Client, variant: Variant) -> Json:
+    try:
+        results = client.call("sim_try", variant.arguments)["results"]
+    except Refused as refusal:
+        fault = {"message": refusal.message, "kind": refusal.kind, "path": refusal.path}
+        return {"status": "error", "error": fault}
+    except Disconnected as error:
+        return {"status": "error", "error": {"message": str(error)}}
+    result = results[0] if results else {"stopped_by": "time"}
+    status = "passed" if result["stopped_by"] in ("ticks", "until") else "failed"
+    return {"status": status, **result, "variant": variant.label["variant"]}
+
+
+@dataclass
+class Replay:
+    """One recording, or one scene with `expect`."""
+    file: File
+    scene: File | None
+    options: list[str]
+
+    def run(self, program: str) -> list[Json]:
+        solver = solver_revision(program)
+        with tempfile.TemporaryDirectory(prefix="physd-farm-") as folder:
+            path = self.file.unpack(Path(folder, "file"))
+            scene = ["--scene", self.scene.unpack(Path(folder, "scene"))] if self.scene else []
+            process = run_physd(program, "replay", "--json", *self.options, *scene, path)
+        try:
+            result = json.loads(process.stdout)["results"][0]
+        except ValueError:
+            result = self.lost(complaint_of(process))[0]
+        # What is left depends on neither the machine nor the clock.
+        result.pop("seconds", None)
+        if "error" in result:
+            result["error"] = result["error"].replace(path, self.file.name)
+            if self.scene:
+                result["error"] = result["error"].replace(scene[1], self.scene.name)
+        return [{**result, "file": self.file.name, "solver": solver}]
+
+    def lost(self, reason: str) -> list[Json]:
+        return [{"file": self.file.name, "status": "error", "error": reason}]
+
+
+@dataclass
+class Unreadable:
+    """Keeps the place of a file that could not be sent."""
+    name: str
+    reason: str
+
+    def run(self, program: str) -> list[Json]:
+        return self.lost(self.reason)
+
+    def lost(self, reason: str) -> list[Json]:
+        return [{"file": self.name, "status": "error", "error": self.reason}]
