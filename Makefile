@@ -42,7 +42,7 @@ SCENES := $(sort $(wildcard scenes/*.json))
 VIEWER := $(sort $(wildcard viewer/*.html viewer/*.css viewer/*.svg viewer/*.js))
 LAYERS := $(notdir $(wildcard tests/physics tests/protocol tests/server))
 
-.PHONY: all run test check sanitize format format-check lint clean FORCE
+.PHONY: all run test test-python check sanitize format format-check lint clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/physd
@@ -54,17 +54,24 @@ run:
 
 test:
 	@tools/install-packages.sh build test
-	@+$(SUBMAKE) check $(if $(FILTER),,golden)
+	@+$(SUBMAKE) --output-sync check $(if $(FILTER),,golden)
+
+# Debian installs Dask for this Python alone.
+test-python:
+	@tools/install-packages.sh build dask
+	@+$(SUBMAKE) all
+	PHYSD=$(BUILD)/physd PYTHONPATH=tools/python /usr/bin/python3 -B -m unittest discover -s tests/python -p '*_test.py'
 
 # FILTER is a Criterion pattern such as 'raycast/*'. The server's tests start the binary that PHYSD names.
-check: $(LAYERS:%=$(BUILD)/test_%)
-	@set -e; for suite in $^; do echo $$suite; \
-		PHYSD=$(abspath $(BUILD)/physd) $$suite $(if $(FILTER),--filter '$(FILTER)'); done
+# They go first, since they mostly wait, and the others can compile meanwhile.
+check: $(addprefix check/,$(filter server,$(LAYERS)) $(filter-out server,$(LAYERS)))
+check/%: $(BUILD)/test_% FORCE
+	@echo $<; PHYSD=$(abspath $(BUILD)/physd) $< $(if $(FILTER),--filter '$(FILTER)')
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 sanitize:
-	@+$(SUBMAKE) check BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 CFLAGS='$(CFLAGS) $(SANITIZERS)' \
-		LDFLAGS='$(LDFLAGS) $(SANITIZERS)'
+	@+$(SUBMAKE) --output-sync check BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 TEST_OPTIMIZE='-Og -w' \
+		CFLAGS='$(CFLAGS) $(SANITIZERS)' LDFLAGS='$(LDFLAGS) $(SANITIZERS)'
 
 clean:
 	$(RM) -r $(BUILD)
@@ -98,6 +105,13 @@ $(BUILD)/flags: FORCE
 
 $(BUILD)/scene_names: FORCE
 	$(call remember,$(SCENES))
+
+# The library may be linked into a shared object, yet calls itself directly.
+$(BUILD)/obj/physics/%.o: private COMPILE += -fPIC -fno-semantic-interposition
+
+# The suites' own code takes longer to optimise than to run.
+TEST_OPTIMIZE ?= $(patsubst -O2,-O1,$(OPTIMIZE))
+$(call objects,tests/physics tests/protocol tests/server): private COMPILE += $(TEST_OPTIMIZE)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -148,5 +162,6 @@ lint/%.c: FORCE
 
 include tools/bench/bench.mk
 include tools/import/import.mk
+include tools/install/install.mk
 include tests/fuzz/fuzz.mk
 include tests/golden/golden.mk

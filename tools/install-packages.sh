@@ -11,10 +11,15 @@ packages_of() {
         ;;
     test) echo libcriterion-dev python3-jsonschema ;;
     fuzz) echo clang libclang-rt-dev ;;
-    lint) echo clang clang-format clang-tidy shellcheck flake8 ;;
+    lint) echo clang clang-format clang-tidy shellcheck flake8 mypy ;;
     cross) echo gcc gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     browser) command -v chromium >/dev/null || echo chromium ;;
-    node) echo nodejs npm ;;
+    node) command -v npm >/dev/null || echo nodejs npm ;;
+    cache) echo ccache ;;
+    dask) echo python3-distributed ;;
+    deb) echo dpkg-dev ;;
+    examples) echo jq curl netcat-openbsd python3 ;;
+    installed) echo g++ git lintian man-db systemd ;;
     *) echo "install-packages.sh: no group named '$1'" >&2 && return 2 ;;
     esac
 }
@@ -30,7 +35,7 @@ if ! command -v apt-get >/dev/null; then
 fi
 
 missing=
-for package in $wanted; do
+for package in $(echo "$wanted" | xargs -n 1 | sort -u); do
     if [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" != installed ]; then
         missing="$missing $package"
     fi
