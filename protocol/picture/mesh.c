@@ -182,7 +182,7 @@ static const Mesh *mesh_of_field(MeshStore *store, const PhysdGeometrySource *fi
         return NULL;
     }
     for (uint32_t i = 0; i < rows * cols; i++) {
-        uint32_t row = i / cols, col = i % cols;
+        uint32_t row = i / cols, col = i % cols; // NOLINT(clang-analyzer-core.DivideZero): at least 2
         uint32_t x = col + 1 < cols ? col * stride : field->cols - 1;
         uint32_t z = row + 1 < rows ? row * stride : field->rows - 1;
         points[i] =

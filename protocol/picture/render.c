@@ -148,7 +148,7 @@ static Canvas canvas_plan(const Drawing *drawing, const RenderSpec *spec) {
 static bool canvas_paint(Renderer *renderer, bool shadows, Buffer *labels) {
     Canvas *canvas = &renderer->canvas;
     for (size_t i = 0; i < (size_t)canvas->lens.width * canvas->lens.height; i++) {
-        canvas->samples[i] = (Sample){.piece = NO_PIECE};
+        canvas->samples[i].piece = NO_PIECE;
     }
     pieces_paint(renderer, &canvas->lens, paint_solid);
     if (shadows && !shadows_cast(renderer)) {
@@ -195,7 +195,7 @@ bool render_drawing(Drawing *drawing, const RenderSpec *spec, Rendering *renderi
     raster->context = &renderer;
     raster->speck = model_of_shape(&drawing->meshes, &(PhysdShape){.kind = PHYSD_BOX}).mesh;
     raster->vertices = calloc(drawing->meshes.max_vertices + 1, sizeof *raster->vertices);
-    canvas->samples = malloc(sizeof(Sample) * canvas->lens.width * canvas->lens.height);
+    canvas->samples = calloc((size_t)canvas->lens.width * canvas->lens.height, sizeof(Sample));
     rendering->grid = canvas->grid;
     bool whole = raster->speck && raster->vertices && canvas->samples &&
                  canvas_paint(&renderer, spec->shadows, &rendering->labels) &&
