@@ -31,8 +31,10 @@ const char *tool_name(const Tool *tool) {
 }
 
 void tool_publish_result(JsonWriter *json, const char *key, const Tool *tool, unsigned style) {
-    schema_publish(json, key, &(Type){.fields = tool->result},
-                   tool->flags & TOOL_NO_WORLD ? NULL : stamp_fields, style | SCHEMA_RESULT);
+    // The stamp is the same for every tool, so tools/list leaves it to describe.
+    bool stamped = !(tool->flags & TOOL_NO_WORLD) && !(style & SCHEMA_BRIEF);
+    schema_publish(json, key, &(Type){.fields = tool->result}, stamped ? stamp_fields : NULL,
+                   style | SCHEMA_RESULT);
 }
 
 void catalog_write_list(JsonWriter *json, const char *key, bool all) {
@@ -80,7 +82,7 @@ const char *catalog_instructions(void) {
            "does not move or "
            "collide, "
            "ask whyStill or why_no_contact: they name the cause and give a fix, a call to make as it "
-           "stands.\n"
+           "stands. scene_check finds the mistakes in a scene before it runs.\n"
            "To experiment, sim_try runs and ranks variants without touching the world, sim_restore rewinds "
            "to any "
            "recent tick, and sim_control stop goes back to the scene as it was built.\n"

@@ -3,6 +3,7 @@
 
 #include "protocol/base/names.h"
 #include "protocol/builtin_scenes.h"
+#include "protocol/check/findings.h"
 #include "protocol/joints/joint.h"
 #include "protocol/json/reader.h"
 #include "protocol/observe/condition.h"
@@ -279,6 +280,10 @@ void scene_write_warnings(JsonWriter *json, const char *key, const Scene *scene,
     joints_write_warnings(json, physics, NULL, physd_world_joint_counts(physics).joints);
     geometry_write_warnings(json, scene->bodies.defs, scene->bodies.count);
     new_bodies_warn(json, &scene->bodies);
+    // A world that has run is as it is by its own doing.
+    if (physd_world_tick(physics) == 0) {
+        findings_write_warnings(json, physics);
+    }
     for (uint32_t i = 0; i < scene->expect.list.count; i++) {
         Fault fault;
         if (!condition_check_names(&((const Expectation *)scene->expect.list.items)[i].condition, physics,

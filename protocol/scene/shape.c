@@ -3,10 +3,6 @@
 
 #include "protocol/scene/shape_report.h"
 
-// A change to part of a mesh needs the rest from the world, so it is built on the world's thread. This many
-// triangles take milliseconds, or usually under a second to decompose.
-enum { MAX_PATCHED_TRIANGLES = 20000 };
-
 static const char *const kind_names[] = {"box",          "sphere", "capsule", "cylinder",    "cone", "wedge",
                                          "corner_wedge", "hull",   "mesh",    "heightfield", NULL};
 static const Type kind_type = {CHOICE(kind_names)};
@@ -214,11 +210,11 @@ static bool rows_check(PhysdShapeKind kind, unsigned given, unsigned inherited, 
 }
 
 static PhysdGeometry *geometry_rebuild(const ShapeSpec *spec, ShapeSpec *merged, Fault *fault) {
-    if (merged->kind == PHYSD_MESH && merged->triangles.count > MAX_PATCHED_TRIANGLES) {
+    if (merged->kind == PHYSD_MESH && merged->triangles.count > SHAPE_MAX_PATCHED_TRIANGLES) {
         fault_set(fault, FAULT_LIMIT, first_row(MESH & ~given_rows(spec))->name,
                   "is required: to change a mesh of more than %d triangles, give vertices, triangles and fit "
                   "together",
-                  MAX_PATCHED_TRIANGLES);
+                  SHAPE_MAX_PATCHED_TRIANGLES);
         return NULL;
     }
     merged->arena = spec->arena;

@@ -5,6 +5,10 @@
 #include "protocol/import/mesh_file.h"
 #include "protocol/scene/shape_data.h"
 
+// A change to part of a mesh needs the rest from the world, so it is built on the world's thread. This many
+// triangles take milliseconds, or usually under a second to decompose.
+enum { SHAPE_MAX_PATCHED_TRIANGLES = 20000 };
+
 // The fields of every kind of shape.
 typedef struct ShapeSpec {
     Given given;

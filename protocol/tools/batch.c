@@ -3,7 +3,6 @@
 #include "protocol/world/world.h"
 
 enum {
-    MAX_CALLS = 100000,
     MAX_TICKS = 1000000,         // the draft holds a journal entry for each
     MAX_RESULT_BYTES = 64 << 20, // a message's limit
 };
@@ -11,7 +10,7 @@ enum {
 static const Field batch_fields[] = {
     WORLD_FIELD,
     {"calls", LIST_OF(&subcall_type), "Edits, reads and sim_step, in order", AT(BatchArguments, calls),
-     .flags = FIELD_REQUIRED, .max = MAX_CALLS},
+     .flags = FIELD_REQUIRED, .max = BATCH_MAX_CALLS},
     {0},
 };
 

@@ -11,11 +11,15 @@ static const Field fix_fields[] = {
 const Type fix_type = {.label = "object", .fields = fix_fields};
 
 void fix_begin(JsonWriter *json, const char *key, const World *world, const char *tool, const char *body) {
+    fix_begin_in(json, key, world->name, tool, body);
+}
+
+void fix_begin_in(JsonWriter *json, const char *key, const char *world, const char *tool, const char *body) {
     json_begin_object(json, key);
     json_string(json, "tool", tool);
     json_begin_object(json, "arguments");
-    if (strcmp(world->name, HOST_MAIN_WORLD) != 0) {
-        json_string(json, "world", world->name);
+    if (strcmp(world, HOST_MAIN_WORLD) != 0) {
+        json_string(json, "world", world);
     }
     if (body) {
         json_string(json, "body", body);

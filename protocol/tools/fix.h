@@ -10,6 +10,7 @@ extern const Type fix_type;
 
 // Leaves the arguments open. `body` may be NULL. The key is NULL inside a batch's calls.
 void fix_begin(JsonWriter *json, const char *key, const World *world, const char *tool, const char *body);
+void fix_begin_in(JsonWriter *json, const char *key, const char *world, const char *tool, const char *body);
 void fix_end(JsonWriter *json);
 
 // A whole "fix", with one more argument whose value is JSON text.

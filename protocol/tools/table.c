@@ -51,6 +51,7 @@ const Tool *const tool_table[] = {
     &body_mesh_tool,
     &why_still_tool,
     &why_no_contact_tool,
+    &scene_check_tool,
     &events_read_tool,
     &scene_raycast_tool,
     &scene_shapecast_tool,

@@ -4,6 +4,8 @@
 
 #include "protocol/host/tool.h"
 
+enum { BATCH_MAX_CALLS = 100000 };
+
 extern const Tool soft_edit_tool, rig_edit_tool, body_mesh_tool;
 extern const Tool scene_load_tool, scene_save_tool;                    // scenes.c
 extern const Tool sim_step_tool, sim_control_tool, step_cost_tool;     // stepping.c
@@ -16,6 +18,7 @@ extern const Tool joint_add_tool, joint_set_tool, joint_remove_tool;   // joint_
 extern const Tool joint_state_tool, joint_list_tool;                   // joint_reads.c
 extern const Tool why_still_tool;                                      // why_still.c
 extern const Tool why_no_contact_tool;                                 // why_no_contact.c
+extern const Tool scene_check_tool;                                    // scene_check.c
 extern const Tool events_read_tool;                                    // events.c
 extern const Tool scene_raycast_tool, scene_shapecast_tool;            // casts.c
 extern const Tool scene_overlap_tool;                                  // overlap.c

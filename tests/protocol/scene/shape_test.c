@@ -90,8 +90,9 @@ Test(shapes, bad_geometry_is_refused_at_its_field) {
 }
 
 Test(shapes, repairs_come_back_as_warnings) {
-    const char *bodies = "[{" CUBE "},{'shape':'mesh','fit':'decompose','vertices':" CORNERS
-                         ",'triangles':[[0,2,1],[0,1,3],[0,3,2],[1,2,3],[2,3,1],[1,1,2]]}]";
+    const char *bodies =
+        "[{" CUBE ",'position':[3,0,0]},{'shape':'mesh','fit':'decompose','vertices':" CORNERS
+        ",'triangles':[[0,2,1],[0,1,3],[0,3,2],[1,2,3],[2,3,1],[1,1,2]]}]";
     const char *expected = "['bodies[1]: triangles with no area were dropped: 1','bodies[1]: repeated "
                            "triangles were dropped: 1']";
     cr_assert_str_eq(shown(call("scene_load", "{'scene':{'bodies':%s}}", bodies), "warnings"), expected);

@@ -1,0 +1,201 @@
+// What becomes of the bodies that are falling: what they land on, pass through, or miss.
+#include "physd/character.h"
+#include "physics/body/inertia.h"
+#include "physics/body/sleep.h"
+#include "physics/check/survey.h"
+#include "physics/vehicle/vehicles.h"
+#include "physics/world/parts.h"
+
+#define FLIGHT_CHORDS 12   // that stand for a parabola
+#define MAX_FLIGHT 120.0   // s
+#define GROUND_MARGIN 5.0f // m: how far a new ground reaches past everything
+#define GROUND_THICKNESS 1.0f
+#define SLAB_ASPECT 5.0f // a floor is at least this many times as wide as it is thick
+
+// Whether something other than what is under it keeps it up.
+static bool is_held(const Survey *survey, uint32_t index) {
+    const PhysdWorld *world = survey->world;
+    const Body *body = world_body(world, index);
+    const Motion *motion = world_body_motion(world, index);
+    if (body_has_part(world, index, PART_CHARACTER) &&
+        physd_character_state(world, world_body_id(world, index)).mode != PHYSD_CHARACTER_AIRBORNE) {
+        return true;
+    }
+    return assembly_note(survey, index)->anchored || body->gravity_scale <= 0.0f ||
+           body->first_mover != NONE || (motion->dynamic && motion_is_asleep(motion)) ||
+           vec3_is_zero(motion_unlocked(motion, survey->up, LOCK_TRANSLATION_SHIFT)) ||
+           vehicle_wheels_on_ground(world, index) > 0;
+}
+
+static bool is_caught(const Swept *swept) {
+    return swept->blocked.body != NONE || swept->unsure;
+}
+
+// Where it is from its start, after this share of its flight to below everything: x = v t + g t^2 / 2.
+static Point flight_offset(const Survey *survey, uint32_t body, double share) {
+    const Motion *motion = world_body_motion(survey->world, body);
+    double gravity = (double)survey->gravity * motion->gravity_scale;
+    double rise = vec3_dot(motion->now.velocity, survey->up);
+    double drop = point_length(survey_drop(survey, (Stand){.body = body}));
+    double seconds =
+        share * double_min((rise + sqrt(rise * rise + 2.0 * gravity * drop)) / gravity, MAX_FLIGHT);
+    return point_add_scaled(point_scale(point_from(motion->now.velocity), seconds), point_from(survey->up),
+                            -0.5 * gravity * seconds * seconds);
+}
+
+static bool is_thrown(const Survey *survey, uint32_t body) {
+    return !vec3_is_zero(vec3_cross(world_body_motion(survey->world, body)->now.velocity, survey->up));
+}
+
+static bool flight_meets_something(Survey *survey, uint32_t body) {
+    Stand stand = {.body = body};
+    for (int chord = 1; chord <= FLIGHT_CHORDS; chord++) {
+        Point next = flight_offset(survey, body, (double)chord / FLIGHT_CHORDS);
+        Swept swept = stand_sweep(survey, stand, point_sub(next, stand.offset), SWEEP_ANY_SIDE);
+        if (is_caught(&swept)) {
+            return true;
+        }
+        stand.offset = next;
+    }
+    return false;
+}
+
+static Swept fall_of(Survey *survey, uint32_t body, unsigned flags) {
+    Stand stand = {.body = body};
+    return stand_sweep(survey, stand, survey_drop(survey, stand), flags);
+}
+
+static bool will_be_caught(Survey *survey, uint32_t body) {
+    const Note *note = survey_note(survey, body);
+    if (note->rests || note->explained || note->misfit || is_held(survey, body)) {
+        return true;
+    }
+    Swept swept = fall_of(survey, body, 0);
+    return is_caught(&swept) || (is_thrown(survey, body) && flight_meets_something(survey, body));
+}
+
+static void note_landing(Survey *survey, uint32_t body) {
+    Obstacle below = fall_of(survey, body, SWEEP_NEAREST).blocked;
+    if (below.body != NONE && !body_is_firm(survey, below.body) &&
+        assembly_note(survey, below.body)->caught) {
+        survey_load(survey, body, below.body, PHYSD_LOAD_LANDS, world_body_center(survey->world, below.body));
+    }
+}
+
+// Whether the ground stands on edge, with all that falls at rest on its +Z side.
+static bool looks_z_up(const Survey *survey) {
+    const PhysdWorld *world = survey->world;
+    if (survey->ground == NONE || survey->up.y != 1.0f) {
+        return false;
+    }
+    Bounds ground = body_outline(world, survey->ground);
+    Vec3 half = bounds_half(ground);
+    bool upright = SLAB_ASPECT * half.z < float_min(half.x, half.y);
+    for (uint32_t i = 0; upright && i < survey->loose.count; i++) {
+        uint32_t body = survey->loose.items[i];
+        Vec3 center = vec3_from(world_body_center(world, body));
+        upright = !is_thrown(survey, body) && center.z > ground.max.z &&
+                  bounds_overlap(ground, (Bounds){{center.x, center.y, ground.max.z}, center});
+    }
+    return upright;
+}
+
+// Level with the top of the present ground, unless something that can fall is lower.
+static PhysdFiller ground_under(const Survey *survey, Bounds reach) {
+    float top = survey->ground != NONE ? body_level_outline(survey, survey->ground).max.y : 0.0f;
+    for (uint32_t i = 0; i < survey->loose.count; i++) {
+        top = float_min(top, body_level_outline(survey, survey->loose.items[i]).min.y);
+    }
+    Vec3 middle = bounds_center(reach);
+    Vec3 size = vec3_scale(bounds_half(bounds_grow(reach, GROUND_MARGIN)), 2.0f);
+    size = vec3_min(vec3(ceilf(size.x), GROUND_THICKNESS, ceilf(size.z)), vec3_splat(PHYSD_MAX_SIZE));
+    Point center = {floor(middle.x + 0.5), floor(top * 1e3 + 0.5) / 1e3 - 0.5 * GROUND_THICKNESS,
+                    floor(middle.z + 0.5)};
+    return (PhysdFiller){quat_rotate_point(survey->level, center), survey->level, size};
+}
+
+static void report_passing(Survey *survey, uint32_t body, const Obstacle *floor) {
+    PhysdFinding finding =
+        finding_about(survey, PHYSD_FINDING_FALLS_THROUGH, PHYSD_SEVERITY_ERROR, body, floor->body);
+    finding.colliders[0] = floor->colliders[0];
+    finding.colliders[1] = floor->colliders[1];
+    finding.measure = floor->distance;
+    survey_report(survey, finding);
+}
+
+static bool can_be_stopped(const Compound *compound) {
+    for (const Piece *piece = compound->pieces; piece < compound->pieces + compound->piece_count; piece++) {
+        if (piece_is_solid(piece) && piece->group != 0 && piece->mask != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Rather than only posts or walls.
+static bool has_floor(const Survey *survey) {
+    if (survey->ground == NONE) {
+        return false;
+    }
+    Vec3 half = bounds_half(body_level_outline(survey, survey->ground));
+    return 2.0f * float_min(half.x, half.z) >= half.y;
+}
+
+// All that are over nothing make one finding, since one ground catches them. With no floor at all, the fall
+// is probably what the scene is about, and certainly once it is under way.
+static void report_fallers(Survey *survey) {
+    uint32_t index = NONE;
+    Bounds reach = survey->extent;
+    PhysdSeverity severity = has_floor(survey) ? PHYSD_SEVERITY_WARNING : PHYSD_SEVERITY_NOTE;
+    bool meant = severity == PHYSD_SEVERITY_NOTE && survey->world->state.tick > 0;
+    for (uint32_t i = 0; i < survey->loose.count; i++) {
+        uint32_t body = survey->loose.items[i];
+        if (assembly_note(survey, body)->caught) {
+            continue;
+        }
+        Obstacle passed = fall_of(survey, body, 0).passed;
+        if (passed.body != NONE) {
+            report_passing(survey, body, &passed);
+        } else if (!meant && can_be_stopped(world_body_compound(survey->world, body))) {
+            if (index == NONE) {
+                index = survey_report(
+                    survey, finding_about(survey, PHYSD_FINDING_OVER_NOTHING, severity, body, NONE));
+            }
+            survey_add_member(survey, index, body);
+            Point landing =
+                point_add(world_body_center(survey->world, body), flight_offset(survey, body, 1.0));
+            reach = bounds_include(reach, vec3_from(quat_unrotate_point(survey->level, landing)));
+        }
+    }
+    if (index == NONE) {
+        return;
+    }
+    PhysdFinding *finding = &survey->findings.items[index];
+    if (looks_z_up(survey)) {
+        *finding = finding_about(survey, PHYSD_FINDING_Z_UP, PHYSD_SEVERITY_ERROR, finding->bodies[0].index,
+                                 survey->ground);
+        finding->cure = survey->gravity;
+    } else {
+        finding->box = ground_under(survey, reach);
+    }
+}
+
+void check_falls(Survey *survey) {
+    if (survey->gravity == 0.0f) {
+        return;
+    }
+    uint32_t stride = survey_stride(survey, survey->loose.count);
+    for (uint32_t i = 0; i < survey->loose.count; i++) {
+        Note *assembly = assembly_note(survey, survey->loose.items[i]);
+        assembly->caught = assembly->caught || i % stride != 0 || survey->tests_left <= 0 ||
+                           will_be_caught(survey, survey->loose.items[i]);
+    }
+    report_fallers(survey);
+    for (uint32_t i = 0; i < survey->loose.count && survey->tests_left > 0; i += stride) {
+        uint32_t body = survey->loose.items[i];
+        const Note *note = survey_note(survey, body);
+        if (body_can_crush(survey, body) && !note->rests && !note->misfit && !is_held(survey, body)) {
+            note_landing(survey, body);
+        }
+    }
+}
