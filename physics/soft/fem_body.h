@@ -120,8 +120,8 @@ Vec3 touch_response(PhysdWorld *world, uint32_t touch, uint32_t pushed, Vec3 imp
 Vec3 touch_velocity(PhysdWorld *world, uint32_t touch);
 void touch_push(PhysdWorld *world, uint32_t touch, Vec3 impulse);
 
-// Finds what those give the whole body, in FEM_VELOCITY. If it is bent, it may give way more than the touches
-// were told: then this adds the work that they expected of their impulses, and the work that is done.
+// Finds what those give the whole body, in FEM_VELOCITY. If it is bent, or only bounded, that may not be what
+// the touches were told: then this adds the work that they expected of their impulses, and the work done.
 void touches_answer(const Fem *fem, double *expected, double *done);
 
 #endif

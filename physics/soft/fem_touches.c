@@ -188,12 +188,12 @@ void touches_answer(const Fem *fem, double *expected, double *done) {
     if (!impulses_spread(fem, impulses)) {
         return;
     }
-    if (!body->exact) {
+    if (!body->stiff) {
         for (uint32_t i = 0; i < fem->count; i++) {
             changes[i] = impulses[i] * (body->local * fem->particles[i].inverse_mass);
         }
         fem_keep_momenta(fem, impulses, changes);
-    } else if (body->bend < MAX_BEND) {
+    } else if (body->exact && body->bend < MAX_BEND) {
         fem_solve(fem, impulses, changes);
     } else {
         fem_iterate(fem, changes, impulses);

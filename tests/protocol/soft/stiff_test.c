@@ -100,6 +100,15 @@ Test(soft_stiff, a_block_carries_a_thousand_times_its_weight_and_sleeps) {
     }
 }
 
+Test(soft_stiff, a_block_with_no_factor_carries_a_crate_and_sleeps) {
+    load(GROUND ",{'name':'s','position':[0,0.55,0],'soft':{'resolution':4,'stiffness':1e6,'solver':'fem'}},"
+                "{'name':'load','shape':'box','size':[0.5,0.5,0.5],'position':[0,1.4,0],'mass':5}");
+    call("world_set", "{'soft':{'fem_max_dense_dofs':0}}");
+    step(120);
+    cr_expect_str_eq(shown(body("load"), "sleeping"), "true");
+    cr_expect(fabs(number(body("load"), "position.1") - 1.25) < 2e-3);
+}
+
 Test(soft_stiff, a_block_slides_and_bounces_as_a_rigid_one_does) {
     const char *const shapes[] = {"'shape':'box','size':[1,0.4,1]",
                                   "'soft':{'size':[1,0.4,1],'resolution':4,'stiffness':1e9,'solver':'fem'}"};
