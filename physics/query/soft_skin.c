@@ -81,6 +81,25 @@ static void facet_cast(const Soft *soft, const Facet *facet, const Visitor *visi
     }
 }
 
+// All that a visitor sweeps lies between two planes across `way`, which is square to its path.
+typedef struct Slab {
+    Vec3 way;
+    float low, high;
+} Slab;
+
+static Slab slab_of(const Soft *soft, const Visitor *visitor, Point way) {
+    double middle = point_dot(way, visitor->origin);
+    Vec3 rounded = vec3_from(way);
+    float half = vec3_dot(vec3_abs(rounded), visitor->half) + 2.0f * soft->facts.radius;
+    return (Slab){rounded, round_down(middle - half), round_up(middle + half)};
+}
+
+static inline bool facet_misses(const Facet *facet, const Slab *slab) {
+    Vec3 along = {vec3_dot(facet->corners[0], slab->way), vec3_dot(facet->corners[1], slab->way),
+                  vec3_dot(facet->corners[2], slab->way)};
+    return vec3_largest(along) < slab->low || vec3_smallest(along) > slab->high;
+}
+
 static void visitor_cast(const PhysdWorld *world, uint32_t body, const Visitor *visitor, Point direction,
                          double reach, PhysdHit *hit) {
     const Soft *soft = world_soft(world, body);
@@ -91,9 +110,15 @@ static void visitor_cast(const PhysdWorld *world, uint32_t body, const Visitor *
         hit->point = visitor->origin;
         hit->normal = vec3_from(point_negate(direction));
     }
-    for (uint32_t i = 0; i < soft_facet_count(soft) && hit->distance > 0.0; i++) {
+    Point ahead = point_normalize_or(direction, (Point){0, 1, 0});
+    Point across = point_cross(ahead, point_from(vec3_perpendicular(vec3_from(ahead))));
+    Slab slabs[2] = {slab_of(soft, visitor, across), slab_of(soft, visitor, point_cross(ahead, across))};
+    uint32_t count = soft_facet_count(soft);
+    for (uint32_t i = 0; i < count && hit->distance > 0.0; i++) {
         Facet facet = soft_facet(soft, i);
-        facet_cast(soft, &facet, visitor, direction, reach, hit);
+        if (!facet_misses(&facet, &slabs[0]) && !facet_misses(&facet, &slabs[1])) {
+            facet_cast(soft, &facet, visitor, direction, reach, hit);
+        }
     }
 }
 

@@ -12,16 +12,17 @@ static inline uint32_t soft_facet_count(const Soft *soft) {
     return soft_shows_carried(soft) ? soft->carried_faces.count : soft->faces.count;
 }
 
-static inline Facet soft_facet(const Soft *soft, uint32_t face) {
-    Facet facet;
-    for (int i = 0; i < 3; i++) {
-        facet.corners[i] =
-            soft_shows_carried(soft)
-                ? soft_vertex_position(
-                      soft, &soft->carried_vertices.items[soft->carried_faces.items[face].corners[i]])
-                : soft->particles.items[soft->faces.items[face].corners[i]].position;
+static inline __attribute__((always_inline)) Facet soft_facet(const Soft *soft, uint32_t face) {
+    if (soft_shows_carried(soft)) {
+        const uint32_t *at = soft->carried_faces.items[face].corners;
+        const SoftVertex *vertices = soft->carried_vertices.items;
+        return (Facet){{soft_vertex_position(soft, &vertices[at[0]]),
+                        soft_vertex_position(soft, &vertices[at[1]]),
+                        soft_vertex_position(soft, &vertices[at[2]])}};
     }
-    return facet;
+    const uint32_t *at = soft->faces.items[face].corners;
+    const SoftParticle *particles = soft->particles.items;
+    return (Facet){{particles[at[0]].position, particles[at[1]].position, particles[at[2]].position}};
 }
 
 static inline Bounds facet_bounds(const Facet *facet) {

@@ -22,9 +22,9 @@ Test(soft_service, replicas_follow_a_tear_or_join_after_it) {
     peer_call(&peer, "sim_step", "{'ticks':10}");
     await_copy(&peer, &early);
     await_copy(&peer, &late);
-    peer_close(&peer);
     daemon_stop(&late);
     daemon_stop(&early);
+    peer_close(&peer);
     daemon_stop(&leader);
 }
 
