@@ -88,11 +88,14 @@ static void check_collider(Survey *survey, uint32_t index) {
     }
     PhysdFinding finding =
         finding_about(survey, PHYSD_FINDING_NO_COLLIDER, PHYSD_SEVERITY_ERROR, index, NONE);
+    finding.measure = survey_note(survey, index)->mass;
+    finding.cure = STAND_IN_RADIUS;
     PhysdRay down = {finding.point, point_from(vec3_negate(survey->up)), STAND_IN_RADIUS};
     PhysdHit hit;
-    finding.measure = survey_note(survey, index)->mass;
-    finding.cure = physd_raycast(world, &down, NULL, &hit, 1) ? double_max(hit.distance, LEAST_STAND_IN)
-                                                              : STAND_IN_RADIUS;
+    if (!survey->quick && world_body_compound(world, index)->piece_count == 0 &&
+        physd_raycast(world, &down, NULL, &hit, 1) > 0) {
+        finding.cure = double_max(hit.distance, LEAST_STAND_IN);
+    }
     survey_report(survey, finding);
 }
 

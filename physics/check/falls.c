@@ -3,12 +3,14 @@
 #include "physics/body/inertia.h"
 #include "physics/body/sleep.h"
 #include "physics/check/survey.h"
+#include "physics/liquid/liquids.h"
 #include "physics/vehicle/vehicles.h"
 #include "physics/world/parts.h"
 
 #define FLIGHT_CHORDS 12   // that stand for a parabola
 #define MAX_FLIGHT 120.0   // s
 #define GROUND_MARGIN 5.0f // m: how far a new ground reaches past everything
+#define HEADROOM 0.1       // m
 #define GROUND_THICKNESS 1.0f
 #define SLAB_ASPECT 5.0f // a floor is at least this many times as wide as it is thick
 
@@ -114,13 +116,44 @@ static PhysdFiller ground_under(const Survey *survey, Bounds reach) {
     return (PhysdFiller){quat_rotate_point(survey->level, center), survey->level, size};
 }
 
-static void report_passing(Survey *survey, uint32_t body, const Obstacle *floor) {
-    PhysdFinding finding =
-        finding_about(survey, PHYSD_FINDING_FALLS_THROUGH, PHYSD_SEVERITY_ERROR, body, floor->body);
+// `drop` is how far it would have to fall to stand on the floor.
+static void report_floor(Survey *survey, PhysdFindingKind kind, uint32_t body, const Obstacle *floor,
+                         double drop) {
+    PhysdFinding finding = finding_about(survey, kind, PHYSD_SEVERITY_ERROR, body, floor->body);
     finding.colliders[0] = floor->colliders[0];
     finding.colliders[1] = floor->colliders[1];
-    finding.measure = floor->distance;
+    finding.measure = drop;
+    finding.top =
+        point_add_scaled(world_body_pose(survey->world, body)->position, point_from(survey->up), -drop);
     survey_report(survey, finding);
+}
+
+// Rather than a post or a wall.
+static bool is_floor(const Survey *survey, uint32_t body) {
+    if (body == NONE) {
+        return false;
+    }
+    Vec3 half = bounds_half(body_level_outline(survey, body));
+    return 2.0f * float_min(half.x, half.z) >= half.y;
+}
+
+// It was put there, or has fallen through already. Dropping it again from above everything tells which.
+static bool report_if_under_floor(Survey *survey, uint32_t body) {
+    double rise = (double)survey->extent.max.y - body_level_outline(survey, body).min.y + HEADROOM;
+    Point lift = point_scale(point_from(survey->up), rise);
+    Swept swept =
+        stand_sweep(survey, (Stand){body, lift}, point_scale(lift, -1.0), SWEEP_FIXED | SWEEP_NEAREST);
+    bool passed = swept.blocked.body == NONE;
+    const Obstacle *floor = passed ? &swept.passed : &swept.blocked;
+    // Beside a solid floor, a trigger overhead is only a trigger.
+    bool meant_solid = floor->solid || survey->ground == NONE;
+    if (survey_note(survey, body)->next != body || !is_floor(survey, floor->body) || !meant_solid ||
+        world_liquid(survey->world, floor->body) != NULL) {
+        return false;
+    }
+    report_floor(survey, passed ? PHYSD_FINDING_FALLS_THROUGH : PHYSD_FINDING_UNDER_FLOOR, body, floor,
+                 floor->distance - rise);
+    return true;
 }
 
 static bool can_be_stopped(const Compound *compound) {
@@ -132,21 +165,12 @@ static bool can_be_stopped(const Compound *compound) {
     return false;
 }
 
-// Rather than only posts or walls.
-static bool has_floor(const Survey *survey) {
-    if (survey->ground == NONE) {
-        return false;
-    }
-    Vec3 half = bounds_half(body_level_outline(survey, survey->ground));
-    return 2.0f * float_min(half.x, half.z) >= half.y;
-}
-
 // All that are over nothing make one finding, since one ground catches them. With no floor at all, the fall
 // is probably what the scene is about, and certainly once it is under way.
 static void report_fallers(Survey *survey) {
     uint32_t index = NONE;
     Bounds reach = survey->extent;
-    PhysdSeverity severity = has_floor(survey) ? PHYSD_SEVERITY_WARNING : PHYSD_SEVERITY_NOTE;
+    PhysdSeverity severity = is_floor(survey, survey->ground) ? PHYSD_SEVERITY_WARNING : PHYSD_SEVERITY_NOTE;
     bool meant = severity == PHYSD_SEVERITY_NOTE && survey->world->state.tick > 0;
     for (uint32_t i = 0; i < survey->loose.count; i++) {
         uint32_t body = survey->loose.items[i];
@@ -155,8 +179,9 @@ static void report_fallers(Survey *survey) {
         }
         Obstacle passed = fall_of(survey, body, 0).passed;
         if (passed.body != NONE) {
-            report_passing(survey, body, &passed);
-        } else if (!meant && can_be_stopped(world_body_compound(survey->world, body))) {
+            report_floor(survey, PHYSD_FINDING_FALLS_THROUGH, body, &passed, passed.distance);
+        } else if (!report_if_under_floor(survey, body) && !meant &&
+                   can_be_stopped(world_body_compound(survey->world, body))) {
             if (index == NONE) {
                 index = survey_report(
                     survey, finding_about(survey, PHYSD_FINDING_OVER_NOTHING, severity, body, NONE));

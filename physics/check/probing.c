@@ -189,14 +189,17 @@ static bool sweep_is_over(const Sweeping *sweeping) {
            (sweeping->swept.blocked.body != NONE && !(sweeping->flags & SWEEP_NEAREST));
 }
 
-// A soft body is taken as its box, which the tree has met already.
+// Where either is soft, both are taken as their boxes, which the tree has met already, and as falling.
 static bool pieces_impact(const Sweeping *sweeping, uint32_t piece_0, uint32_t piece_1, Impact *impact) {
     const PhysdWorld *world = sweeping->survey->world;
     if (world_body(world, sweeping->body)->soft || world_body(world, sweeping->other)->soft) {
-        Point between = point_sub(sweeping->bodies[0].pose->position, sweeping->bodies[1].pose->position);
-        double ahead =
-            point_dot(between, point_from(sweeping->travel)) / vec3_length_squared(sweeping->travel);
-        *impact = (Impact){.fraction = double_clamp(ahead, 0.0, 1.0), .normal = sweeping->survey->up};
+        const Survey *survey = sweeping->survey;
+        Point offset =
+            point_sub(sweeping->bodies[1].pose->position, world_body_pose(world, sweeping->body)->position);
+        double drop = body_level_outline(survey, sweeping->body).min.y + survey_height(survey, offset) -
+                      body_level_outline(survey, sweeping->other).max.y;
+        *impact = (Impact){.fraction = double_clamp(drop / vec3_length(sweeping->travel), 0.0, 1.0),
+                           .normal = survey->up};
         return true;
     }
     Facing facing = pieces_facing(sweeping->bodies, piece_0, piece_1);

@@ -100,6 +100,14 @@ static void set_ignoring(Remedy *remedy, const PhysdFinding *finding, bool ignor
     free(others);
 }
 
+static void put_on_top(Remedy *remedy, const PhysdFinding *finding) {
+    JsonWriter *json = remedy_call(remedy, "body_set", finding->bodies[0]);
+    json_point(json, "position", finding->top);
+    json_vec3(json, "velocity", (PhysdVec3){0});
+    fix_end(json);
+    buffer_append_text(remedy->advice, "put it on top, at rest");
+}
+
 // Removes every cause at once, since there may be several.
 static void make_collide(Remedy *remedy, const PhysdFinding *finding) {
     PhysdBodyDef defs[] = {physd_body_get(remedy->physics, finding->bodies[0]),
@@ -134,6 +142,10 @@ static void make_collide(Remedy *remedy, const PhysdFinding *finding) {
     }
     set_ignoring(remedy, finding, false);
     buffer_append_text(remedy->advice, "let the two collide");
+    if (finding->measure < 0) {
+        buffer_append_text(remedy->advice, ", and ");
+        put_on_top(remedy, finding);
+    }
 }
 
 // In a gap it is like the floor beside it; a new ground meets every group that the falling bodies ask for.
@@ -295,6 +307,9 @@ static void gather_calls(Remedy *remedy, PhysdCheck *check, const PhysdFinding *
         break;
     case PHYSD_FINDING_FALLS_THROUGH:
         make_collide(remedy, finding);
+        break;
+    case PHYSD_FINDING_UNDER_FLOOR:
+        put_on_top(remedy, finding);
         break;
     case PHYSD_FINDING_FLOOR_GAP:
     case PHYSD_FINDING_OVER_NOTHING:

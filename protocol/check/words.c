@@ -2,12 +2,14 @@
 #include "physd/body.h"
 #include "protocol/check/findings.h"
 
+#include <math.h>
+
 enum { MAX_WARNINGS = 3 };
 
 const char *const finding_kind_names[] = {
-    "millimetres",   "z_up",           "no_collider",      "falls_through",   "floor_gap",  "over_nothing",
-    "overlap",       "joint_violated", "joint_past_limit", "default_density", "mass_ratio", "too_soft",
-    "wheels_buried", "bottomed_out",   "tunnelling",       "weak_joint",      NULL};
+    "millimetres",  "z_up",          "no_collider",    "falls_through",    "under_floor",     "floor_gap",
+    "over_nothing", "overlap",       "joint_violated", "joint_past_limit", "default_density", "mass_ratio",
+    "too_soft",     "wheels_buried", "bottomed_out",   "tunnelling",       "weak_joint",      NULL};
 _Static_assert(sizeof finding_kind_names / sizeof *finding_kind_names == PHYSD_FINDING_KIND_COUNT + 1,
                "a name for each kind");
 
@@ -18,8 +20,11 @@ static void explain_passing(Buffer *text, const PhysdWorld *physics, const Physd
                            physd_body_get(physics, finding->bodies[1])};
     const PhysdCollider *own = &defs[0].colliders[finding->colliders[0]];
     const PhysdCollider *floor = &defs[1].colliders[finding->colliders[1]];
-    buffer_printf(text, "\"%s\" will fall through \"%s\", %.3g m below it, and nothing else is under it: ",
-                  defs[0].name, defs[1].name, finding->measure);
+    bool through = finding->measure < 0;
+    buffer_printf(text,
+                  "\"%s\" %s through \"%s\", %.3g m %s it, and nothing else is under it: ", defs[0].name,
+                  through ? "has fallen" : "will fall", defs[1].name, fabs(finding->measure),
+                  through ? "above" : "below");
     if (!defs[1].enabled) {
         buffer_printf(text, "\"%s\" is disabled", defs[1].name);
     } else if (floor->trigger || own->trigger) {
@@ -112,6 +117,9 @@ static void explain_body(Buffer *text, const char *other, const PhysdFinding *fi
                                      ? "is dynamic and has no collider, so it falls through everything"
                                      : "is dynamic, but has no solid collider and no mass, so no force "
                                        "moves it");
+        break;
+    case PHYSD_FINDING_UNDER_FLOOR:
+        buffer_printf(text, "is under \"%s\", %.3g m too low, and will fall for ever", other, -measure);
         break;
     case PHYSD_FINDING_OVER_NOTHING:
         buffer_append_text(text, "has nothing under it, and will fall for ever");

@@ -228,6 +228,21 @@ Test(scene_check, whatever_lets_a_body_through_its_floor_is_undone) {
     }
 }
 
+Test(scene_check, a_body_under_its_floor_is_put_back) {
+    static const char *const bodies[] = {BALL, "'character':{}", "'soft':{'resolution':2}"};
+    for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
+        load("{'name':'hill','type':'static','shape':'heightfield','rows':2,'cols':2,'size':[9,9],"
+             "'heights':[5,5,5,5]},{'name':'it','position':[1,2,1],%s}",
+             bodies[i]);
+        cure("under_floor", "hill");
+        cr_expect_float_eq(height_after("it", 60), i == 1 ? 5.9 : 5.5, 0.05, "%s", bodies[i]);
+    }
+    load(GROUND "," CRATE("'position':[0,1,0],'mask':2"));
+    cr_expect_lt(height_after("crate", 90), -5);
+    cure("falls_through", "has fallen through");
+    cr_expect_float_eq(height_after("crate", 30), 0.5, 0.005);
+}
+
 Test(scene_check, a_body_without_a_collider_gets_one) {
     load(GROUND ",{'name':'ghost','position':[0,0.2,0],'mass':3}");
     cure("no_collider", "falls through everything");
