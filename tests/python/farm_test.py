@@ -52,6 +52,15 @@ class FarmTest(Case):
             self.assertEqual(run.returncode, status)
             self.assertEqual(results_of(run)[-1]["status"], ["passed", "failed", "error"][status])
 
+    def test_a_process_that_dies_costs_one_variant(self):
+        mortal = self.folder / "mortal"
+        mortal.write_text(f"""#!/bin/sh\nsed -u '/fatal/Q' | '{PHYSD}' "$@" | cat\n""")
+        mortal.chmod(0o755)
+        variants = [{"name": "fatal" if index == 1 else "sound", "actions": []} for index in range(12)]
+        run = self.sweep("demo", {"variants": variants}, "-j", 1, "--physd", mortal)
+        self.assertEqual([r["variant"] for r in results_of(run) if r["status"] != "passed"], [1])
+        self.assertIn("11 passed", run.stderr)
+
     def test_replays_keep_the_order_of_their_files(self):
         self.record("demo", "demo.rec")
         self.record("catapult", "catapult.rec")

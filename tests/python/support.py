@@ -29,9 +29,9 @@ class Case(unittest.TestCase):
         self.addCleanup(process.kill)
         return process
 
-    def farm(self, *arguments, **options):
-        return subprocess.run([*FARM, *map(str, arguments), "--physd", PHYSD], cwd=self.folder, text=True,
-                              capture_output=True, timeout=PATIENCE, **options)
+    def farm(self, command, *arguments, **options):
+        return subprocess.run([*FARM, command, "--physd", PHYSD, *map(str, arguments)], cwd=self.folder,
+                              text=True, capture_output=True, timeout=PATIENCE, **options)
 
     def record(self, scene, name):
         subprocess.run([PHYSD, "record", scene, "--ticks", "30", "-o", name], cwd=self.folder, check=True,

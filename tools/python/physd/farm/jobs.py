@@ -72,16 +72,25 @@ class Trials:
 
     def run(self, program: str) -> list[Json]:
         solver = solver_revision(program)
+        results: list[Json] = []
         with tempfile.TemporaryDirectory(prefix="physd-farm-") as folder:
-            scene = self.scene.unpack(Path(folder))
-            try:
-                client = Client.spawn("--root", folder, "--scene", scene, program=program)
-            except Disconnected as error:
-                reason = str(error).removeprefix("physd: ")
-                raise CannotRun(reason.replace(scene, self.scene.name)) from None
-            with client:
-                return [{**variant.label, **try_variant(client, variant), "solver": solver}
-                        for variant in self.variants]
+            # A process that dies takes only one variant with it.
+            while len(results) < len(self.variants):
+                with self._start(program, folder) as client:
+                    try:
+                        for variant in self.variants[len(results):]:
+                            results.append(try_variant(client, variant))
+                    except Disconnected as error:
+                        results.append({"status": "error", "error": {"message": str(error)}})
+        return [{**variant.label, **result, "solver": solver}
+                for variant, result in zip(self.variants, results)]
+
+    def _start(self, program: str, folder: str) -> Client:
+        scene = self.scene.unpack(Path(folder))
+        try:
+            return Client.spawn("--root", folder, "--scene", scene, program=program)
+        except Disconnected as error:
+            raise CannotRun(str(error).removeprefix("physd: ").replace(scene, self.scene.name)) from None
 
     def lost(self, reason: str) -> list[Json]:
         return [{**variant.label, "status": "error", "error": {"message": reason}}
@@ -94,8 +103,6 @@ def try_variant(client: Client, variant: Variant) -> Json:
     except Refused as refusal:
         fault = {"message": refusal.message, "kind": refusal.kind, "path": refusal.path}
         return {"status": "error", "error": fault}
-    except Disconnected as error:
-        return {"status": "error", "error": {"message": str(error)}}
     result = results[0] if results else {"stopped_by": "time"}
     status = "passed" if result["stopped_by"] in ("ticks", "until") else "failed"
     return {"status": status, **result, "variant": variant.label["variant"]}
