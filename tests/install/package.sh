@@ -9,7 +9,8 @@ if dpkg-query -W -f '${db:Status-Status}' physd 2>/dev/null | grep -qv not-insta
     echo 'The package physd is already installed, and this test would remove it.' >&2
     exit 2
 fi
-package=$(make -s deb | tail -n 1)
+# lintian judges the address, which would otherwise be that of whoever committed last.
+package=$(DEB_MAINTAINER='physd tests <tests@physd.example>' make -s deb | tail -n 1)
 lintian --allow-root --fail-on error,warning "$package"
 
 trap '"${sudo[@]}" dpkg --purge physd >/dev/null' EXIT
