@@ -169,6 +169,12 @@ static bool find_cell(Parting *parting, uint32_t root, bool had_ground, Point *o
     return false;
 }
 
+// To the micrometre, for the person who reads it.
+static Point tidied(Point point) {
+    return (Point){floor(point.x * 1e6 + 0.5) / 1e6, floor(point.y * 1e6 + 0.5) / 1e6,
+                   floor(point.z * 1e6 + 0.5) / 1e6};
+}
+
 static void settle(Survey *survey, uint32_t root, Point offset) {
     const PhysdWorld *world = survey->world;
     survey->berths.items[root].placed = true;
@@ -182,7 +188,7 @@ static void settle(Survey *survey, uint32_t root, Point offset) {
             continue;
         }
         *array_push(survey, survey->moves) = (PhysdMove){
-            world_body_id(world, body), point_add(world_body_pose(world, body)->position, offset)};
+            world_body_id(world, body), tidied(point_add(world_body_pose(world, body)->position, offset))};
         Neighbours near;
         neighbours_find(world, stand_outline(survey, stand), &near);
         for (uint32_t i = 0; i < near.count; i++) {

@@ -89,7 +89,8 @@ static bool measure_pieces(void *context, uint32_t piece_0, uint32_t piece_1) {
     const Piece *other = &measuring->bodies[0].compound->pieces[piece_0];
     const Piece *own = &measuring->bodies[1].compound->pieces[piece_1];
     if (pieces_collide(own, other)) {
-        Facing facing = pieces_facing(measuring->bodies, piece_0, piece_1);
+        Placed bodies[] = {measuring->bodies[0], measuring->bodies[1]};
+        Facing facing = pieces_facing(bodies, piece_0, piece_1);
         measure_facing(measuring, &facing, own, other);
     }
     return --measuring->tests_left > 0 && --measuring->survey->tests_left > 0;
@@ -202,7 +203,8 @@ static bool pieces_impact(const Sweeping *sweeping, uint32_t piece_0, uint32_t p
                            .normal = survey->up};
         return true;
     }
-    Facing facing = pieces_facing(sweeping->bodies, piece_0, piece_1);
+    Placed bodies[] = {sweeping->bodies[0], sweeping->bodies[1]};
+    Facing facing = pieces_facing(bodies, piece_0, piece_1);
     if (!shapes_sweep(facing.large, facing.small, &facing.small_in_large,
                       facing_travel(&facing, sweeping->travel), SWEEP_CLEARANCE, world->runtime.isa,
                       impact)) {
