@@ -13,8 +13,6 @@
 #define RAY_COUNT 1000000
 #define LOST_HEIGHT (-2.0) // m; a body below this has left the ground of `mixed`
 
-#define TRACK_TICKS 20 // between two looks at where the actors are
-
 // Between these ticks of `fall`, cubes are landing and none sleeps yet.
 #define FORK_FIRST_TICK 55
 #define FORK_LAST_TICK 85
@@ -79,7 +77,7 @@ static bool measure_travel(const Trial *trial, uint32_t ticks) {
     double total = 0.0, least = INFINITY, afoot = 0.0;
     bool done = world != NULL;
     for (uint32_t tick = 0; done && tick <= ticks; tick++) {
-        for (uint32_t i = 0; i < trial->scene.size && (tick % TRACK_TICKS == 0 || tick == ticks); i++) {
+        for (uint32_t i = 0; i < trial->scene.size; i++) {
             BenchPose pose = engine->pose(world, 1 + i);
             travelled[i] += tick > 0 ? hypot(pose.position.x - last[i].x, pose.position.z - last[i].z) : 0.0;
             last[i] = pose.position;
