@@ -27,51 +27,72 @@ static bool is_on_stops(const PhysdWorld *world, PhysdBodyId id, uint32_t first)
            physd_wheel_state(world, id, first + 1).stop_impulse > 0.0f;
 }
 
-// The manual gives no run-up, so the one here is what brings the truck to the lip at the speed that it
-// states.
-Test(trucks, the_monster_truck_jumps_a_ramp) {
-    PhysdWorld *world = world_plain();
+typedef struct Jump {
+    double speed, rise, free_rise; // as it leaves, what it then rises, and what a free body would
+    double length, pitch;
+} Jump;
+
+// At the manual's 30 ticks a second. It gives no run-up, so this one reaches the lip at the speed that it
+// states. Leaves the truck as it lands.
+static Jump jump(PhysdWorld **made, PhysdBodyId *truck, double sunk, double run_up) {
+    PhysdSettings settings = physd_settings_default();
+    settings.tick_rate = 30.0;
+    PhysdWorld *world = *made = world_on(physd_isa_best(), settings);
     add_prop(world, prop_plain());
     const double slope = 18.0 * DEGREE, lip_y = 12.0 * sin(slope), lip_z = -12.0 * cos(slope);
-    Prop ramp = prop_typed(
-        prop_box(0, 0.5 * lip_y - 0.1 * cos(slope), 0.5 * lip_z - 0.1 * sin(slope), vec3(8.0f, 0.2f, 12.0f)),
-        PHYSD_STATIC);
+    Prop ramp = prop_typed(prop_box(0, 0.5 * lip_y - 0.1 * cos(slope) - sunk, 0.5 * lip_z - 0.1 * sin(slope),
+                                    vec3(8.0f, 0.2f, 12.0f)),
+                           PHYSD_STATIC);
     ramp.body.rotation = physd_quat_from_axis_angle((Point){1, 0, 0}, slope);
     add_prop(world, ramp);
-    PhysdBodyId id = add_car(world, monster_at(0, 13));
+    PhysdBodyId id = *truck = add_car(world, monster_at(0, run_up));
     DRIVE(world, id, .throttle = 1.0f);
     for (int tick = 0; grounded(world, id) > 0; tick++) {
-        cr_assert_lt(tick, 300);
+        cr_assert_lt(tick, 150);
         run_ticks(world, 1);
     }
     Point start = position_of(world, id);
-    EXPECT_NEAR(vec3_length(velocity_of(world, id)), 17.0, 0.5);
-    double climb = velocity_of(world, id).y;
-    double peak = 0.0, pitch = 0.0;
+    Vec3 launch = velocity_of(world, id);
+    Jump jump = {.speed = vec3_length(launch),
+                 .free_rise = start.y - MONSTER_RIDE_HEIGHT + launch.y * launch.y / (2.0 * GRAVITY)};
     while (grounded(world, id) == 0) {
-        peak = fmax(peak, position_of(world, id).y - MONSTER_RIDE_HEIGHT);
-        pitch = asin((double)roof_of(world, id).z);
+        jump.rise = fmax(jump.rise, position_of(world, id).y - MONSTER_RIDE_HEIGHT);
+        jump.pitch = asin((double)roof_of(world, id).z);
         run_ticks(world, 1);
     }
-    // The manual's truck rises 4.8 m: half a metre less than one that leaves along the ramp at that speed.
-    EXPECT_NEAR(peak, start.y - MONSTER_RIDE_HEIGHT + climb * climb / (2.0 * GRAVITY), 0.01);
-    EXPECT_NEAR(peak, 4.8, 0.6);
-    EXPECT_NEAR(start.z - position_of(world, id).z, 22.0, 2.0);
-    EXPECT_NEAR(pitch / DEGREE, 16.0, 1.0);
+    jump.length = start.z - position_of(world, id).z;
+    return jump;
+}
+
+Test(trucks, the_monster_truck_jumps_a_ramp_and_lands_on_its_rear_stops) {
+    PhysdWorld *world;
+    PhysdBodyId id;
+    Jump flight = jump(&world, &id, 0.0, 13.0);
+    EXPECT_NEAR(flight.speed, 17.0, 0.5);
+    EXPECT_NEAR(flight.rise, flight.free_rise, 0.01);
+    EXPECT_NEAR(flight.pitch / DEGREE, 16.0, 1.0);
     cr_expect(physd_wheel_state(world, id, 2).contact && !physd_wheel_state(world, id, 0).contact);
-    double deepest = 0.0;
-    for (int tick = 0; tick < 150; tick++) {
+    bool stopped = false;
+    for (int tick = 0; tick < 75; tick++) {
         run_ticks(world, 1);
-        for (uint32_t i = 0; i < 4; i++) {
-            deepest = fmax(deepest, physd_wheel_state(world, id, i).compression);
-        }
+        stopped |= is_on_stops(world, id, 2);
         cr_assert_eq(physd_body_state(world, id).touching, 0);
     }
-    // The manual's truck reaches its stops. Dampers of the stated rate halt this one just short of them.
-    EXPECT_NEAR(deepest, 0.8, 0.03);
-    cr_expect_eq(grounded(world, id), 4);
+    cr_expect(stopped && grounded(world, id) == 4);
     EXPECT_NEAR(speed_of(world, id), 25.0, 0.3);
     EXPECT_NEAR(position_of(world, id).x, 0.0, 0.5);
+    physd_world_destroy(world);
+}
+
+// With all 12 m of the ramp above ground, anything that leaves along it at 17 m/s rises 3.7 + 1.4 m, so the
+// manual's, with a rise of 4.8 m, has a lower lip. The depth here is fitted to that rise; the length is not.
+Test(trucks, the_monster_truck_flies_22_m_from_a_lip_that_lifts_it_4_8_m) {
+    PhysdWorld *world;
+    PhysdBodyId id;
+    Jump flight = jump(&world, &id, 0.55, 11.5);
+    EXPECT_NEAR(flight.speed, 17.0, 0.5);
+    EXPECT_NEAR(flight.rise, 4.8, 0.1);
+    EXPECT_NEAR(flight.length, 22.0, 1.0);
     physd_world_destroy(world);
 }
 
@@ -96,6 +117,7 @@ Test(trucks, the_monster_truck_lands_a_12_m_drop_on_its_stops) {
     physd_world_destroy(world);
 }
 
+// The manual's meet after about 35 ticks of 1/30 s, which takes twice the grip of the default tyre.
 Test(trucks, four_trucks_dent_their_shells_in_a_crash) {
     PhysdWorld *world = world_plain();
     add_prop(world, prop_plain());
@@ -109,6 +131,7 @@ Test(trucks, four_trucks_dent_their_shells_in_a_crash) {
         truck.chassis.body.rotation = shell.prop.body.rotation = facing;
         truck.vehicle.tuning.motor_torque = 1500.0f;
         truck.vehicle.controls.throttle = 1.0f;
+        EACH_WHEEL(truck, wheel->friction_slip = 8.0f);
         shell.prop.body.mass = 40.0f;
         shell.soft.resolution = 8;
         shell.soft.stiffness = 20000.0f;
@@ -119,21 +142,26 @@ Test(trucks, four_trucks_dent_their_shells_in_a_crash) {
         cr_assert(physd_body_set_ignored(world, shells[i], &trucks[i], 1, NULL));
     }
     cr_assert_eq(physd_soft_state(world, shells[0]).particle_count, 64);
-    for (int tick = 0; position_of(world, trucks[0]).z > 3.3; tick++) {
-        cr_assert_lt(tick, 150);
+    int ticks = 0;
+    for (; position_of(world, trucks[0]).z > 3.3 && ticks < 150; ticks++) {
         run_ticks(world, 1);
     }
+    EXPECT_NEAR(ticks / 60.0, 35 / 30.0, 0.1);
     for (int i = 0; i < 4; i++) {
         cr_expect_lt(physd_soft_state(world, shells[i]).plastic, 0.005f, "driving dents nothing");
         DRIVE(world, trucks[i], .throttle = 0.0f);
     }
     run_ticks(world, 150);
+    // The manual has 0.11 to 0.14 m. Four corners that meet at once are chaotic: small changes to this set-up
+    // give 0.12 to 0.20 m, so it is their mean that is held to within half of the manual's.
+    double mean = 0.0;
     for (int i = 0; i < 4; i++) {
-        // The manual has 0.11 to 0.14 m. Here the chassis meet corner to corner, and two take the brunt.
         float dent = physd_soft_state(world, shells[i]).plastic;
+        mean += dent / 4.0;
         cr_expect(dent > 0.04f && dent < 0.35f, "shell %d kept %g m", i, dent);
         EXPECT_NEAR(distance_from(world, shells[i], position_of(world, trucks[i])), 0.8, 0.1);
         cr_expect_eq(grounded(world, trucks[i]), 4);
     }
+    EXPECT_NEAR(mean, 0.125, 0.0625);
     physd_world_destroy(world);
 }
