@@ -256,6 +256,19 @@ static bool find_held(Walker *walker, Point place, Point wall, double play, Ledg
     return find_ledge(walker, place, point_scale(wall, -1.0), hands - play, hands + play, ledge);
 }
 
+bool climb_take_hold(Walker *walker) {
+    static const Point walls[] = {{1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}};
+    for (int i = 0; i < 4; i++) {
+        Ledge ledge;
+        if (find_held(walker, walker->at, walls[i], GRIP * walker->radius, &ledge)) {
+            hold(walker, &ledge);
+            walker->self->mode = PHYSD_CHARACTER_HANGING;
+            return true;
+        }
+    }
+    return false;
+}
+
 // To the nearest ledge past a gap.
 static bool leap_aside(Walker *walker, Point wall, Point side) {
     bool past_end = false;

@@ -3,8 +3,7 @@
 #include "physics/base/error.h"
 #include "physics/body/sleep.h"
 #include "physics/character/characters.h"
-#include "physics/character/nearby.h"
-#include "physics/character/record.h"
+#include "physics/character/walker.h"
 #include "physics/contact/pairs.h"
 #include "physics/world/hash.h"
 
@@ -305,8 +304,10 @@ static void exact(Codec *codec, PhysdWorld *world, uint32_t body, void *record) 
 
 const PartClass character_class = {
     .size = sizeof(Character),
-    .scratch_size = sizeof(Obstacles),
-    .scratch_arrays = (const ArrayPlace[]){{0, sizeof(Obstacle)}, {0}},
+    .scratch_size = sizeof(CharacterScratch),
+    .scratch_arrays = (const ArrayPlace[]){ARRAY_PLACE(CharacterScratch, obstacles),
+                                           ARRAY_PLACE(CharacterScratch, shoves),
+                                           {0}},
     .hash = hash,
     .allows = check_body,
     .follow = follow,

@@ -1,10 +1,12 @@
 // Gathering obstacles and sweeping against them. They are kept in order, so no tree's layout shows.
 #include "physics/character/nearby.h"
 
+#include "physics/character/record.h"
 #include "physics/collide/gap.h"
 #include "physics/contact/filter.h"
 #include "physics/contact/pieces.h"
 #include "physics/geometry/surface.h"
+#include "physics/soft/surface.h"
 
 // A dynamic body may press this share of the radius into a character before the character gives way.
 #define PRESS_SHARE 0.1f
@@ -47,12 +49,9 @@ static bool is_beside(const Point corners[3], double winding, Bounds region) {
     return false;
 }
 
-static bool gather_triangle(void *context, uint32_t index) {
-    const Gathering *gathering = context;
+static void gather_corners(const Gathering *gathering, uint32_t index, const Vec3 vertices[3]) {
     const Pose *pose = &gathering->piece_pose;
     Nearby *nearby = gathering->nearby;
-    Vec3 vertices[3];
-    surface_vertices(gathering->surface, index, vertices);
     Obstacle obstacle = gathering->like;
     obstacle.triangle = index;
     obstacle.bounds = BOUNDS_EMPTY;
@@ -62,14 +61,38 @@ static bool gather_triangle(void *context, uint32_t index) {
             turned ? pose_apply(*pose, point_from(vertices[i])) : point_offset(pose->position, vertices[i]);
         obstacle.bounds = bounds_include(obstacle.bounds, vec3_from(obstacle.corners[i]));
     }
+    obstacle.bounds = bounds_grow(obstacle.bounds, obstacle.thickness);
     Point across = point_cross(point_sub(obstacle.corners[1], obstacle.corners[0]),
                                point_sub(obstacle.corners[2], obstacle.corners[0]));
     if (bounds_overlap(obstacle.bounds, nearby->region) && point_dot(across, across) > 0.0 &&
-        !is_beside(obstacle.corners, across.y, nearby->region)) {
+        !is_beside(obstacle.corners, across.y, bounds_grow(nearby->region, obstacle.thickness))) {
         obstacle.normal = point_scale(across, 1.0 / point_length(across));
         *array_push(nearby->world, *nearby->obstacles) = obstacle;
     }
+}
+
+static bool gather_triangle(void *context, uint32_t index) {
+    const Gathering *gathering = context;
+    Vec3 vertices[3];
+    surface_vertices(gathering->surface, index, vertices);
+    gather_corners(gathering, index, vertices);
     return true;
+}
+
+// Its particles are kept along the world's axes.
+static void gather_soft(Gathering *gathering, uint32_t body) {
+    const Nearby *nearby = gathering->nearby;
+    const Soft *soft = world_soft(nearby->world, body);
+    gathering->piece_pose = (Pose){gathering->body_pose.position, quat_conjugate(nearby->frame.rotation)};
+    gathering->like.thickness = soft->facts.radius;
+    Bounds near = bounds_transform(bounds_grow(nearby->region, soft->facts.radius),
+                                   pose_inverse(gathering->piece_pose));
+    for (uint32_t face = 0; face < soft_facet_count(soft); face++) {
+        Facet facet = soft_facet(soft, face);
+        if (bounds_overlap(facet_bounds(&facet), near)) {
+            gather_corners(gathering, face, facet.corners);
+        }
+    }
 }
 
 static bool gather_piece(void *context, uint32_t index) {
@@ -102,7 +125,7 @@ static bool gather_piece(void *context, uint32_t index) {
 static bool gather_body(void *context, uint32_t body) {
     Nearby *nearby = context;
     const PhysdWorld *world = nearby->world;
-    if (body == nearby->body || world_body(world, body)->soft > 0 ||
+    if (body == nearby->body || body == nearby->ignored || soft_gives_way(world, nearby->body, body) ||
         bodies_are_excluded(world, nearby->body, body)) {
         return true;
     }
@@ -116,6 +139,12 @@ static bool gather_body(void *context, uint32_t body) {
                            .like = {.body = body,
                                     .moving = motion != NULL && motion->awake != NONE,
                                     .allowance = presses ? PRESS_SHARE * own->shape.radius : 0.0f}};
+    if (world_body(world, body)->soft > 0) {
+        if (pieces_collide(own, gathering.compound->pieces)) {
+            gather_soft(&gathering, body);
+        }
+        return true;
+    }
     if (gathering.compound->piece_count == 1) {
         return gather_piece(&gathering, 0);
     }
@@ -209,11 +238,11 @@ static void triangle_gap(const Obstacle *triangle, double half, Point at, Hit *h
     hit->normal = least > 0.0 ? point_scale(offset, 1.0 / hit->separation) : hit->normal;
 }
 
-Hit obstacle_gap(const Obstacle *obstacle, const Shape *shape, Point at) {
+static Hit obstacle_gap(const Obstacle *obstacle, const Shape *shape, Point at) {
     Hit hit = {.body = obstacle->body, .piece = obstacle->piece};
     if (obstacle->shape == NULL) {
         triangle_gap(obstacle, core_half(shape), at, &hit);
-        hit.separation -= shape->radius;
+        hit.separation -= shape->radius + obstacle->thickness;
         return hit;
     }
     Point local = pose_unapply(obstacle->pose, at);
@@ -228,12 +257,14 @@ Hit obstacle_gap(const Obstacle *obstacle, const Shape *shape, Point at) {
     return hit;
 }
 
-bool obstacle_is_beyond(const Obstacle *obstacle, const Shape *shape, Point at, Point travel, double gap) {
+// A quick test, by a triangle's plane, that the shape stays `gap` away as it travels. False if in doubt.
+static bool obstacle_is_beyond(const Obstacle *obstacle, const Shape *shape, Point at, Point travel,
+                               double gap) {
     if (obstacle->shape != NULL) {
         return false;
     }
     Point normal;
-    double start = plane_gap(obstacle, core_half(shape), at, &normal) - shape->radius;
+    double start = plane_gap(obstacle, core_half(shape), at, &normal) - (shape->radius + obstacle->thickness);
     return start + double_min(point_dot(normal, travel), 0.0) >= gap;
 }
 
@@ -279,6 +310,32 @@ static Hit sweep(Nearby *nearby, const Shape *shape, Point at, Point travel, boo
 
 Hit nearby_sweep(Nearby *nearby, const Shape *shape, Point at, Point travel) {
     return sweep(nearby, shape, at, travel, false);
+}
+
+Hit nearby_sweep_body(Nearby *nearby, const Shape *shape, Point at, Point travel, uint32_t body) {
+    nearby_cover(nearby, bounds_sweep(shape_bounds_at(shape, at, (float)(2.0 * SKIN)), vec3_from(travel)));
+    Hit first = NO_HIT;
+    FOR_EACH_OBSTACLE(nearby, obstacle) {
+        if (obstacle->body == body) {
+            obstacle_sweep(obstacle, shape, at, travel, &first);
+        }
+    }
+    return first;
+}
+
+Hit nearby_nearest(Nearby *nearby, const Shape *shape, Point at, uint32_t body, double reach) {
+    Bounds bounds = shape_bounds_at(shape, at, (float)reach);
+    nearby_cover(nearby, bounds);
+    Hit nearest = NO_HIT;
+    nearest.separation = reach;
+    FOR_EACH_OBSTACLE(nearby, obstacle) {
+        if (obstacle->body == body && bounds_overlap(obstacle->bounds, bounds) &&
+            !obstacle_is_beyond(obstacle, shape, at, (Point){0}, nearest.separation)) {
+            Hit hit = obstacle_gap(obstacle, shape, at);
+            nearest = hit.separation < nearest.separation ? hit : nearest;
+        }
+    }
+    return nearest;
 }
 
 Hit nearby_overlap(Nearby *nearby, const Shape *shape, Point at) {

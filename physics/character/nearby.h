@@ -16,6 +16,7 @@ typedef struct Obstacle {
     bool moving;        // its body is awake
     bool one_sided;     // a heightfield's
     float allowance;    // m of overlap that are the solver's to undo
+    float thickness;    // m of skin round a soft body's triangle
     const Shape *shape; // NULL for a triangle
     union {
         Pose pose;
@@ -31,6 +32,7 @@ typedef struct Nearby {
     PhysdWorld *world;
     uint32_t body;    // the character's
     uint32_t support; // or NONE
+    uint32_t ignored; // or NONE: a body that is left out
     Pose frame;
     bool turned;   // its axes are not the world's
     Bounds region; // all that reaches into it is listed
@@ -58,13 +60,14 @@ Bounds shape_bounds_at(const Shape *shape, Point at, float margin);
 
 void nearby_cover(Nearby *nearby, Bounds bounds);
 
-Hit obstacle_gap(const Obstacle *obstacle, const Shape *shape, Point at);
-
-// A quick test, by a triangle's plane, that the shape stays `gap` away as it travels. False if in doubt.
-bool obstacle_is_beyond(const Obstacle *obstacle, const Shape *shape, Point at, Point travel, double gap);
-
 // The first obstacle on the way. One that it overlaps from the start only keeps it from going deeper.
 Hit nearby_sweep(Nearby *nearby, const Shape *shape, Point at, Point travel);
+
+// Likewise, of one body.
+Hit nearby_sweep_body(Nearby *nearby, const Shape *shape, Point at, Point travel, uint32_t body);
+
+// The nearest place on a body, if there is one within reach.
+Hit nearby_nearest(Nearby *nearby, const Shape *shape, Point at, uint32_t body, double reach);
 
 // The deepest overlap that is more than rounding, if there is one.
 Hit nearby_overlap(Nearby *nearby, const Shape *shape, Point at);

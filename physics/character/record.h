@@ -75,6 +75,11 @@ static inline Pose seat_pose(const PhysdWorld *world, uint32_t body, Pose local)
 float character_jump_height(const PhysdCharacterDef *def, float height);
 float character_run_speed(const PhysdCharacterDef *def, float height);
 
+bool character_can_push(const PhysdWorld *world, uint32_t body, uint32_t other);
+
+// Whether the other body is soft and no obstacle: a sheet, or light enough to push.
+bool soft_gives_way(const PhysdWorld *world, uint32_t body, uint32_t other);
+
 // With no gravity, it is the body's own Y axis.
 Vec3 character_up(const PhysdWorld *world, uint32_t body);
 

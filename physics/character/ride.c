@@ -9,7 +9,7 @@
 
 #define LEAVING_SPEED 0.1 // m/s off the ground, above which a launch is a leap
 
-static Vec3 velocity_at(const PhysdWorld *world, uint32_t body, Point place) {
+Vec3 velocity_at(const PhysdWorld *world, uint32_t body, Point place) {
     const Motion *motion = world_body_motion(world, body);
     if (motion == NULL) {
         return vec3_splat(0.0f);
@@ -91,6 +91,10 @@ static void take_launch(Walker *walker, Vec3 given) {
         velocity = grounded ? (Point){0} : point_sub(velocity, level_part(walker->move));
     }
     self->mode = grounded ? PHYSD_CHARACTER_GROUNDED : PHYSD_CHARACTER_AIRBORNE;
+    if (!grounded && self->launch == LAUNCH_PLACED && self->def.climb && walker->gravity > 0.0 &&
+        climb_take_hold(walker)) {
+        velocity = (Point){0};
+    }
     self->rise = grounded ? 0.0f : (float)velocity.y;
     self->launch = LAUNCH_NONE;
     self->drift = walker_out(walker, level_part(velocity));
@@ -98,15 +102,16 @@ static void take_launch(Walker *walker, Vec3 given) {
     walker_anchor(walker);
 }
 
-// A soft body does not stop it, and so has to see it coming. A loose rigid one must not, and comes first.
+// What gives way to it has to see it coming. Any other loose body must not, and comes first.
 static bool meets_only_soft(const PhysdWorld *world, const Motion *motion) {
     bool soft = false;
     for (uint32_t edge = motion->first_edge; edge != NONE; edge = edge_next(world, edge)) {
-        const Pair *pair = edge_pair(world, edge);
-        if (!pair->soft && world_body(world, edge_other_body(world, edge))->type == PHYSD_DYNAMIC) {
+        uint32_t other = edge_other_body(world, edge);
+        bool gives_way = soft_gives_way(world, motion->body, other);
+        if (!gives_way && world_body(world, other)->type == PHYSD_DYNAMIC) {
             return false;
         }
-        soft |= pair->soft;
+        soft |= gives_way;
     }
     return soft;
 }
@@ -115,6 +120,7 @@ void characters_brace(PhysdWorld *world) {
     if (parts_count(world, PART_CHARACTER) == 0) {
         return;
     }
+    character_scratch(world)->shoves.count = 0;
     const IndexArray *awake = parts_awake(world, PART_CHARACTER);
     for (uint32_t i = 0; i < awake->count; i++) {
         const Character *self = part_read(world, PART_CHARACTER, awake->items[i]);

@@ -23,10 +23,11 @@ Walker walker_start(PhysdWorld *world, uint32_t body) {
         .nearby = {.world = world,
                    .body = body,
                    .support = character_is_supported(world, self) ? self->support.index : NONE,
+                   .ignored = NONE,
                    .frame = {self->position, turn_between(vec3(0.0f, 1.0f, 0.0f), up)},
                    .turned = !vec3_equal(up, vec3(0.0f, 1.0f, 0.0f)),
                    .region = BOUNDS_EMPTY,
-                   .obstacles = part_scratch(world, PART_CHARACTER)},
+                   .obstacles = &character_scratch(world)->obstacles},
         .shape = character_shape(world, body),
         .radius = character_shape(world, body)->radius,
         .height = character_height(world, body),
@@ -35,6 +36,7 @@ Walker walker_start(PhysdWorld *world, uint32_t body) {
         .level_cosine = physd_cos(self->def.slope_limit) - 1e-6, // a slope at the limit is within it
         .seconds = 1.0 / world->state.settings.tick_rate,
         .blocker = NO_HIT,
+        .shover = NONE,
     };
     walker.steepest_rise = sqrt(1.0 - walker.level_cosine * walker.level_cosine) / walker.level_cosine;
     walker.move = walker_in(&walker, self->def.move);
@@ -127,12 +129,15 @@ static Point velocity_after(const Walker *walker, Point travel, bool rode) {
 }
 
 // Returns its velocity.
-static Point move_among_obstacles(Walker *walker, Motion *motion) {
+static Point move_among_obstacles(Walker *walker, Motion *motion, const Shove *shove) {
     Character *self = walker->self;
     bool rode = walker->nearby.support != NONE && walker_ride(walker, motion);
     if (!rode && self->mode != PHYSD_CHARACTER_AIRBORNE) {
         self->mode = PHYSD_CHARACTER_AIRBORNE;
         walker_leave_support(walker);
+    }
+    if (shove != NULL) {
+        walker_yield(walker, shove);
     }
     Point ridden = walker->at;
     look_around(walker);
@@ -149,12 +154,16 @@ static Point move_among_obstacles(Walker *walker, Motion *motion) {
     walker->blocker = NO_HIT;
     Point start = walker->at;
     move_itself(walker);
+    if (shove != NULL) {
+        walker_ignore(walker, NONE);
+        (void)walker_recover(walker); // or else it escapes in the next tick
+    }
     walker_anchor(walker);
     Point travel = point_sub(walker->at, start);
     self->speed = (float)(point_length(level_part(travel)) / walker->seconds);
     feet_place(walker, travel);
-    Point shove = escapes ? (Point){0} : level_part(point_sub(start, ridden));
-    return velocity_after(walker, point_add(travel, shove), rode);
+    Point nudge = escapes ? (Point){0} : level_part(point_sub(start, ridden));
+    return velocity_after(walker, point_add(travel, nudge), rode);
 }
 
 static void stand_upright(Motion *motion, Vec3 up) {
@@ -176,7 +185,7 @@ static bool needs_next_tick(const Walker *walker, const Motion *motion) {
          !bounds_overlap(motion_bounds(motion), world_body_bounds(world, self->support.index)));
     return (self->mode == PHYSD_CHARACTER_AIRBORNE && walker->gravity > 0.0) ||
            self->mode > PHYSD_CHARACTER_HANGING || self->buffer_left > 0.0f || self->regrab_left > 0.0f ||
-           self->hindrance >= PHYSD_HINDRANCE_NO_ROOM || !vec3_is_zero(self->drift) ||
+           self->hindrance == PHYSD_HINDRANCE_NO_ROOM || !vec3_is_zero(self->drift) ||
            motion_vicinity(world, world_body(world, motion->body)->motion)->searching || out_of_touch ||
            (bearer != NULL && bearer->awake != NONE);
 }
@@ -195,7 +204,7 @@ static void count_down(Character *self, float seconds) {
     self->def.jump = self->def.drop = self->edited = false;
 }
 
-static void character_move(PhysdWorld *world, uint32_t body) {
+static void character_move(PhysdWorld *world, uint32_t body, const Shove *shove) {
     Walker walker = walker_start(world, body);
     Character *self = walker.self;
     Motion *motion = world_body_motion(world, body);
@@ -213,7 +222,7 @@ static void character_move(PhysdWorld *world, uint32_t body) {
     if (self->mode == PHYSD_CHARACTER_SEATED && walker.nearby.support != NONE) {
         walker_sit(&walker, motion);
     } else {
-        motion->now.velocity = walker_out(&walker, move_among_obstacles(&walker, motion));
+        motion->now.velocity = walker_out(&walker, move_among_obstacles(&walker, motion, shove));
         motion->now.pose.position = walker_to_world(&walker, walker.at);
         stand_upright(motion, walker_out(&walker, upward(1.0)));
     }
@@ -244,8 +253,14 @@ void characters_move(PhysdWorld *world) {
     }
     characters_lift(world);
     const IndexArray *awake = parts_awake(world, PART_CHARACTER);
-    for (uint32_t i = 0; i < awake->count; i++) {
-        character_move(world, awake->items[i]);
+    const CharacterScratch *scratch = character_scratch(world);
+    shoves_sort(world);
+    for (uint32_t i = 0, next = 0; i < awake->count; i++) {
+        while (next < scratch->shoves.count && scratch->shoves.items[next].body < awake->items[i]) {
+            next++;
+        }
+        bool shoved = next < scratch->shoves.count && scratch->shoves.items[next].body == awake->items[i];
+        character_move(world, awake->items[i], shoved ? &scratch->shoves.items[next] : NULL);
     }
 }
 

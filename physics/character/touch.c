@@ -1,11 +1,12 @@
-// A character's pairs. Loose bodies meet it through the solver, as they would any kinematic body. With all
-// else it keeps one contact of its own, which gives the events and is never solved.
+// A character's pairs. Loose bodies meet it through the solver, as they would any kinematic body, unless
+// they shove it. With all else it keeps one contact of its own, which gives the events and is never solved.
 #include "physics/body/inertia.h"
 #include "physics/body/motion.h"
 #include "physics/body/sleep.h"
 #include "physics/character/characters.h"
 #include "physics/character/walker.h"
 #include "physics/contact/pairs.h"
+#include "physics/soft/soft.h"
 
 // A body whose top is within this share of the radius of the soles is underfoot.
 #define UNDERFOOT_SHARE 0.25f
@@ -55,14 +56,21 @@ bool character_takes_pair(PhysdWorld *world, uint32_t index) {
     if (own->awake == NONE && disturbs(world, self, pair, own, other)) {
         motion_wake(world, pair->motions[end]);
     }
-    bool taken = !is_solved(world, self, own, other);
-    pair->stale |= taken;
+    bool taken = !is_solved(world, self, own, other) ||
+                 (own->awake != NONE && shove_foresee(world, pair, own->body, other));
+    pair->stale = taken || (pair->stale && !pair->soft); // a soft pair is collided anew in every tick
     return taken;
 }
 
-bool walker_can_push(const Walker *walker, uint32_t body) {
-    const Motion *motion = world_body_motion(walker->world, body);
-    return motion != NULL && motion->inverse_mass * walker->self->def.push_mass >= 1.0f - 1e-6f;
+bool character_can_push(const PhysdWorld *world, uint32_t body, uint32_t other) {
+    const Character *self = part_read(world, PART_CHARACTER, body);
+    const Motion *motion = world_body_motion(world, other);
+    return motion != NULL && motion->inverse_mass * self->def.push_mass >= 1.0f - 1e-6f;
+}
+
+bool soft_gives_way(const PhysdWorld *world, uint32_t body, uint32_t other) {
+    const Soft *soft = world_soft(world, other);
+    return soft != NULL && (!soft->facts.closed || character_can_push(world, body, other));
 }
 
 // Level and through the centre of mass, with as much of its force as brings the body to its own speed.
@@ -84,20 +92,6 @@ static void push(Walker *walker, const Hit *hit) {
     self->busy = true;
 }
 
-static Hit nearest_of(Walker *walker, uint32_t body, Bounds bounds) {
-    Hit nearest = NO_HIT;
-    nearest.separation = RELEASE_SLOP;
-    for (uint32_t i = 0; i < walker->nearby.obstacles->count; i++) {
-        const Obstacle *obstacle = &walker->nearby.obstacles->items[i];
-        if (obstacle->body == body && bounds_overlap(obstacle->bounds, bounds) &&
-            !obstacle_is_beyond(obstacle, walker->shape, walker->at, (Point){0}, nearest.separation)) {
-            Hit hit = obstacle_gap(obstacle, walker->shape, walker->at);
-            nearest = hit.separation < nearest.separation ? hit : nearest;
-        }
-    }
-    return nearest;
-}
-
 static Contact contact_of(const Walker *walker, const Pair *pair, uint32_t end, const Hit *hit) {
     const PhysdWorld *world = walker->world;
     const Motion *other = world_body_motion(world, hit->body);
@@ -113,6 +107,7 @@ static Contact contact_of(const Walker *walker, const Pair *pair, uint32_t end, 
                        .z = {arm.z},
                        .separations = {separation, UNUSED_POINT, UNUSED_POINT, UNUSED_POINT},
                        .made_separations = {separation, UNUSED_POINT, UNUSED_POINT, UNUSED_POINT},
+                       .impulses = {hit->body == walker->shover ? walker->shove_impulse : 0.0f},
                        .approach_speed = float_max(vec3_dot(approach, normal), 0.0f),
                        .nearest = separation,
                        .count = 1,
@@ -125,24 +120,23 @@ static Contact contact_of(const Walker *walker, const Pair *pair, uint32_t end, 
 void walker_touch(Walker *walker, bool moved) {
     PhysdWorld *world = walker->world;
     const Motion *own = world_body_motion(world, walker->nearby.body);
-    Bounds bounds = shape_bounds_at(walker->shape, walker->at, RELEASE_SLOP);
-    nearby_cover(&walker->nearby, bounds);
     for (uint32_t edge = own->first_edge; edge != NONE; edge = edge_next(world, edge)) {
         Pair *pair = edge_pair(world, edge);
         uint32_t other = edge_other_body(world, edge);
         bool touched = pair->first_contact != NONE;
-        Hit hit = nearest_of(walker, other, bounds);
+        Hit hit = nearby_nearest(&walker->nearby, walker->shape, walker->at, other, RELEASE_SLOP);
         if (hit_found(&hit)) {
             push(walker, &hit);
         }
         if (moved && touched && body_is_character(world, other)) {
             motion_wake(world, world_body(world, other)->motion);
         }
-        if (pair->soft ||
-            (!pair->stale && is_solved(world, walker->self, own, world_body_motion(world, other)))) {
+        if (!pair->stale &&
+            (pair->soft || is_solved(world, walker->self, own, world_body_motion(world, other)))) {
             continue;
         }
-        bool touches = hit_found(&hit) && (touched || hit.separation <= TOUCH_SLOP);
+        bool touches =
+            hit_found(&hit) && (touched || other == walker->shover || hit.separation <= TOUCH_SLOP);
         Contact contact = touches ? contact_of(walker, pair, edge_end(edge), &hit) : (Contact){0};
         pair_set_contacts(world, edge >> 1, &contact, touches);
         pair->stale = true;

@@ -13,8 +13,6 @@
 #define EDGE_INSET 0.03
 #define EDGE_HEADROOM 0.3
 
-#define DRIFT_BRAKING 12.0 // m/s^2: shoes with a good grip
-
 Hit walker_advance(Walker *walker, Point travel) {
     if (point_dot(travel, travel) < NEGLIGIBLE * NEGLIGIBLE) {
         return NO_HIT;
@@ -22,10 +20,6 @@ Hit walker_advance(Walker *walker, Point travel) {
     Hit hit = nearby_sweep(&walker->nearby, walker->shape, walker->at, travel);
     walker->at = point_add_scaled(walker->at, travel, hit.fraction);
     return hit;
-}
-
-static Point clipped(Point travel, Point normal) {
-    return point_add_scaled(travel, normal, -double_min(point_dot(travel, normal), 0.0));
 }
 
 // What is left of a travel along a plane, or along its crease with the one met before.
@@ -54,12 +48,28 @@ void walker_shift(Walker *walker, Point travel) {
     }
 }
 
+// The round foot meets a low edge at a walkable angle, and would roll over one that is higher than a step.
+static bool is_kerb(Walker *walker, const Hit *hit, double level) {
+    const Character *self = walker->self;
+    if (self->mode != PHYSD_CHARACTER_GROUNDED ||
+        self->def.step_height > walker->radius * (1.0 - walker->level_cosine) ||
+        hit->point.y - level <= self->def.step_height + 2.0 * SKIN) {
+        return false;
+    }
+    Point out = point_scale(level_direction(hit->normal), EDGE_HEADROOM * walker->radius);
+    Point before = point_add(point_add(hit->point, out), upward(-2.0 * SKIN));
+    Hit riser = nearby_ray(&walker->nearby, before, point_scale(out, -2.0));
+    return hit_found(&riser) && !is_walkable(walker, &riser);
+}
+
 // A level travel, which rises and falls with walkable ground at no loss of speed. Anything steeper is a wall,
 // and so the problem has two dimensions. Returns whether it met one.
 static bool glide(Walker *walker, Point travel, Point ground) {
+    double level = ground_under(walker, walker->at);
     Point before = {0};
     Point rest = travel;
     for (int i = 0; i < MAX_SLIDES; i++) {
+        Point from = walker->at;
         Hit hit = walker_advance(walker, point_add(rest, upward(-point_dot(rest, ground) / ground.y)));
         if (!hit_found(&hit)) {
             break;
@@ -67,8 +77,15 @@ static bool glide(Walker *walker, Point travel, Point ground) {
         travel = point_scale(travel, 1.0 - hit.fraction);
         rest = point_scale(rest, 1.0 - hit.fraction);
         if (is_walkable(walker, &hit)) {
-            ground = hit.normal;
-            continue;
+            if (!is_kerb(walker, &hit, level)) {
+                ground = hit.normal;
+                continue;
+            }
+            // Clear of it, so that it settles on the floor and not on the edge.
+            Point out = level_direction(hit.normal);
+            Point back =
+                point_scale(out, double_min(point_dot(point_sub(from, walker->at), out), 4.0 * SKIN));
+            walker_advance(walker, point_add(back, upward(-point_dot(back, ground) / ground.y)));
         }
         // The wall's normal, as it stands across the line where it meets the ground.
         Point wall = level_direction(point_add_scaled(hit.normal, ground, -hit.normal.y / ground.y));

@@ -7,6 +7,24 @@
 
 #define STILL_WAY 1e-6 // m: less is no move
 
+#define DRIFT_BRAKING 12.0 // m/s^2: shoes with a good grip
+
+// A heavier body that runs into a character in this tick, in the character's frame.
+typedef struct Shove {
+    uint32_t body, other;
+    Point away, point; // level and unit, and on the other body
+    double gap, way;   // m: that it closes before they touch, and goes on after
+} Shove;
+
+typedef struct CharacterScratch {
+    Obstacles obstacles;
+    ARRAY(Shove) shoves;
+} CharacterScratch;
+
+static inline CharacterScratch *character_scratch(PhysdWorld *world) {
+    return part_scratch(world, PART_CHARACTER);
+}
+
 typedef struct Walker {
     PhysdWorld *world;
     Character *self;
@@ -20,7 +38,9 @@ typedef struct Walker {
     Point at;
     Point move, drift; // m/s
     Point ground_normal;
-    Hit blocker; // the last wall that it met
+    Hit blocker;         // the last wall that it met
+    uint32_t shover;     // the body that has run into it, or NONE
+    float shove_impulse; // N s
 } Walker;
 
 static inline Point upward(double length) {
@@ -34,6 +54,11 @@ static inline Point level_part(Point p) {
 static inline Point level_direction(Point p) {
     double length = point_length(level_part(p));
     return point_scale(level_part(p), length > 1e-9 ? 1.0 / length : 0.0);
+}
+
+// Without its part that goes into a plane.
+static inline Point clipped(Point travel, Point normal) {
+    return point_add_scaled(travel, normal, -double_min(point_dot(travel, normal), 0.0));
 }
 
 static inline bool point_is_zero(Point p) {
@@ -92,9 +117,21 @@ static inline void walker_hinder(Walker *walker, PhysdHindrance hindrance, uint3
     walker->self->excess = (float)excess;
 }
 
+// Passes through a body from now on, or with NONE through nothing.
+static inline void walker_ignore(Walker *walker, uint32_t body) {
+    walker->nearby.ignored = body;
+    walker->nearby.region = BOUNDS_EMPTY;
+}
+
+static inline bool walker_can_push(const Walker *walker, uint32_t body) {
+    return character_can_push(walker->world, walker->nearby.body, body);
+}
+
 Walker walker_start(PhysdWorld *world, uint32_t body);
 
 // ride.c
+
+Vec3 velocity_at(const PhysdWorld *world, uint32_t body, Point place);
 
 // The dynamic body that bears its weight, or NULL.
 Motion *bearer_of(const PhysdWorld *world, const Character *self);
@@ -137,6 +174,9 @@ double climb_measure(Walker *walker);
 // Starts a move up a ledge, or down over one, if there is one that it fits on.
 void climb_begin(Walker *walker);
 
+// Hangs from a ledge that its hands are on already, if there is one.
+bool climb_take_hold(Walker *walker);
+
 // A tick of hanging, or of a move.
 void climb_continue(Walker *walker);
 
@@ -144,9 +184,16 @@ void climb_continue(Walker *walker);
 
 void feet_place(Walker *walker, Point travel);
 
-// touch.c
+// shove.c
 
-bool walker_can_push(const Walker *walker, uint32_t body);
+// Detect: lists a shove if the other body of a pair is about to give one.
+bool shove_foresee(PhysdWorld *world, const Pair *pair, uint32_t body, const Motion *other);
+void shoves_sort(PhysdWorld *world);
+
+// Takes its share of the other body's momentum, and ignores that body so as to drift out of it.
+void walker_yield(Walker *walker, const Shove *shove);
+
+// touch.c
 
 // Records what it touches where it has stopped, and pushes that if it may.
 void walker_touch(Walker *walker, bool moved);

@@ -197,15 +197,16 @@ void pairs_collide(PhysdWorld *world) {
         prefetch_pairs(world, i);
         uint32_t index = state->awake_pairs.items[i];
         const Pair *pair = world_pair(world, index);
-        if (pair->soft) {
+        bool taken = bodies_include_character(world, pair->bodies[0], pair->bodies[1]) &&
+                     character_takes_pair(world, index);
+        if (pair->soft && !taken) {
             soft_pair_collide(world, index);
             continue;
         }
         if (pair->sensing) {
             *array_push(world, scratch->sensing_pairs) = index;
         }
-        if (bodies_include_character(world, pair->bodies[0], pair->bodies[1]) &&
-            character_takes_pair(world, index)) {
+        if (taken) {
             continue;
         }
         Approach approach;

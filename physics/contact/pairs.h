@@ -17,6 +17,15 @@ static inline uint32_t edge_other_body(const PhysdWorld *world, uint32_t edge) {
     return edge_pair(world, edge)->bodies[1 - edge_end(edge)];
 }
 
+// Of all its contacts, over the last tick.
+static inline double pair_impulse(const PhysdWorld *world, const Pair *pair) {
+    double impulse = 0.0;
+    for (uint32_t index = pair->first_contact; index != NONE; index = world_contact(world, index)->next) {
+        impulse += contact_impulse(world_contact(world, index));
+    }
+    return impulse;
+}
+
 // At least one of the two can move.
 uint32_t pair_create(PhysdWorld *world, uint32_t a, uint32_t b);
 

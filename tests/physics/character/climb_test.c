@@ -68,6 +68,7 @@ Test(character_climb, it_shimmies_to_the_end_leaps_a_gap_mantles_and_lowers_itse
     EXPECT_NEAR(position_of(world, id).z, 1.15, 1e-3);
     run_ticks(world, 90);
     EXPECT_NEAR(position_of(world, id).z, 2, 0.02);
+    cr_expect_eq(physd_world_awake_count(world), 0);
     cr_expect_eq(state().hindrance, PHYSD_HINDRANCE_LEDGE_END);
     CONTROL(world, id, def.jump = true);
     hang(2.6);

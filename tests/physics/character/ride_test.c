@@ -132,6 +132,33 @@ Test(character_ride, a_ball_bounces_off_it_and_its_weight_bears_on_what_it_stand
     physd_world_destroy(world);
 }
 
+Test(character_ride, a_heavier_body_shares_its_momentum_unless_a_wall_is_behind) {
+    const float speeds[] = {2, 10, 60};
+    for (int i = 0; i < 3; i++) {
+        PhysdWorld *world = world_with_floor();
+        PhysdBodyId id = add_walker(world, 0, 0, 0, STILL);
+        SET_BODY(world, id, def.mass = 70);
+        run_ticks(world, 5);
+        PhysdBodyId crate = add_prop(
+            world,
+            prop_moving(prop_slick(prop_weighing(prop_cube(-0.8 - 1.5 * speeds[i] / 60, 0.5, 0), 1000)),
+                        vec3(speeds[i], 0, 0)));
+        PhysdWorld *walled = physd_world_copy(world);
+        run_ticks(world, 2);
+        double shared = speeds[i] * 1000 / 1070.0;
+        EXPECT_NEAR(velocity_of(world, crate).x, shared, 0.002 * shared);
+        run_ticks(world, 12); // in which its shoes brake both
+        EXPECT_NEAR(velocity_of(world, crate).x, shared - 12 * 0.2 * 70 / 1070, 0.03);
+        EXPECT_NEAR(position_of(world, id).x - position_of(world, crate).x, 0.8, 0.035);
+        add_prop(walled, prop_block(0.35, 2, 0, 3));
+        run_ticks(walled, 20);
+        cr_expect(position_of(walled, id).x <= 0.05 && position_of(walled, crate).x < -0.7, "at %g m/s",
+                  speeds[i]);
+        physd_world_destroy(world);
+        physd_world_destroy(walled);
+    }
+}
+
 Test(character_ride, a_seat_holds_it_until_it_jumps_or_the_seat_goes) {
     PhysdWorld *world = world_with_floor();
     PhysdBodyId cart = add_prop(world, prop_slick(prop_cube(0, 0.5, 0)));

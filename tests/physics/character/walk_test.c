@@ -279,3 +279,19 @@ Test(character_walk, it_never_ends_a_tick_inside_anything) {
         physd_world_destroy(world);
     }
 }
+
+Test(character_walk, its_round_foot_rolls_over_nothing_higher_than_a_step) {
+    const float limits[] = {0, 0.04f, 0.04f, 0.06f}, speeds[] = {1.45f, 0.2f, 8, 1.45f};
+    for (int i = 0; i < 4; i++) {
+        PhysdWorld *world = world_with_floor();
+        add_prop(world, prop_block(0.3, 30, 0, 0.05));
+        PhysdBodyId id = add_walker(world, 0, 0, 0, vec3(speeds[i], 0, 0));
+        CONTROL(world, id, def.step_height = limits[i]);
+        run_ticks(world, 90);
+        EXPECT_NEAR(sole_of(world, id), i == 3 ? 0.05 : 0, 1e-3);
+        cr_expect_eq(physd_character_state(world, id).hindrance,
+                     i == 3 ? PHYSD_HINDRANCE_NONE : PHYSD_HINDRANCE_TOO_HIGH);
+        cr_expect_eq(physd_world_awake_count(world), i == 3);
+        physd_world_destroy(world);
+    }
+}

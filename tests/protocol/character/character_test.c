@@ -64,7 +64,7 @@ Test(character, it_fires_triggers_and_touches) {
 Test(character, it_crouches_through_a_tunnel_and_pushes_a_jelly_aside) {
     load(GROUND "," FIXED("roof", "[1,1,4]",
                           "[1,1.6,0]") "},{'name':'jelly','position':[3.5,0.5,0],'soft':{'shape':'box','size'"
-                                       ":[1,1,1],'resolution':4}}," WALKER("'move':[2,0,0]"));
+                                       ":[1,1,1],'resolution':4}}," WALKER("'move':[2,0,0],'push_mass':5"));
     step(30);
     CONTROL("{'height':1}");
     step(1);
@@ -76,6 +76,50 @@ Test(character, it_crouches_through_a_tunnel_and_pushes_a_jelly_aside) {
     cr_expect_str_eq(string(body("walker"), "character.mode"), "grounded");
     step(60);
     cr_expect_gt(number(body("jelly"), "position.0"), number(body("walker"), "position.0") + 0.5);
+}
+
+Test(character, a_soft_solid_blocks_it_and_holds_it_up) {
+    load(GROUND ",{'name':'bed','position':[2,0.25,0],'mass':40,'soft':{'size':[2,0.5,2],'resolution':4,'"
+                "stiffness':2e4}}," WALKER("'move':[2,0,0]"));
+    step(60);
+    cr_expect_float_eq(number(body("walker"), "position.0"), 0.7, 0.02);
+    cr_expect_str_eq(string(body("walker"), "character.blocked_by"), "bed");
+    call("body_set", "{'body':'walker','position':[2,2,0],'mass':70,'character':{'move':[0,0,0]}}");
+    step(180);
+    cr_expect_float_eq(number(body("walker"), "position.1"), 1.4, 0.02);
+    cr_expect_str_eq(string(body("walker"), "character.support"), "bed");
+    cr_expect_eq(number(call("world_state", "{}"), "bodies.awake"), 0);
+    call("body_set", "{'body':'bed','velocity':[0,4,0]}");
+    step(5);
+    cr_expect_gt(number(body("walker"), "position.1"), 1.55);
+}
+
+Test(character, a_car_pushes_it_along_and_that_saves_exactly) {
+    load(GROUND ",{'name':'car','shape':'box','size':[1.8,0.6,4],'position':[0,0.73,2.4],'mass':600,'vehicle'"
+                ":{'throttle':1,"
+                "'wheels':[{'position':[-0.8,-0.3,-1.3]},{'position':[0.8,-0.3,-1.3]},{'position':[-0.8,-0.3,"
+                "1.3],'drives':true},{'position':[0.8,-0.3,1.3],'drives':true}]}},"
+                "{'name':'walker','position':[0,0.9,0],'mass':70,'character':{}}");
+    step(40);
+    call("scene_save", "{'path':'exact.json','exact':true}");
+    const char *end = step(60);
+    cr_expect_lt(number(body("walker"), "position.2"), -2);
+    call("scene_load", "{'path':'exact.json'}");
+    cr_expect_str_eq(step(60), end);
+}
+
+Test(character, one_that_hangs_still_does_after_a_plain_save) {
+    load(GROUND
+         "," FIXED("wall", "[4,2.2,4]", "[3,1.1,0]") ",'rotation':{'axis':[0,1,0],'angle':0.3}}," WALKER(
+             "'move':[1.45,0,0],'climb':true"));
+    step(40);
+    CONTROL("{'move':[0,0,0]}");
+    step(60);
+    call("scene_save", "{'path':'plain.json'}");
+    call("scene_load", "{'path':'plain.json'}");
+    step(30);
+    cr_expect_str_eq(string(body("walker"), "character.mode"), "hanging");
+    cr_expect_float_eq(number(body("walker"), "position.1"), 1.3, 1e-3);
 }
 
 Test(character, each_fix_of_why_still_gets_it_going) {
