@@ -78,6 +78,26 @@ static void blow_note(PhysdWorld *world, DamageScratch *scratch, const Contact *
     blow_place(world, contact, end, blow);
 }
 
+static void contact_note(PhysdWorld *world, DamageScratch *scratch, const Contact *contact) {
+    if (contact->approach_speed >= IMPACT_SPEED && contact_impulse(contact) > 0.0f) {
+        blow_note(world, scratch, contact, 0);
+        blow_note(world, scratch, contact, 1);
+    }
+}
+
+// A soft body strikes with the speed of its whole mass, and not that of a corner which flaps.
+static void meeting_note(PhysdWorld *world, DamageScratch *scratch, const SoftMeeting *meeting) {
+    const Pair *pair = world_pair(world, meeting->pair);
+    if (pair->first_contact == NONE) {
+        return;
+    }
+    Contact contact = *world_contact(world, pair->first_contact);
+    contact.approach_speed = float_min(contact.approach_speed, meeting->closing / world_tick_seconds(world));
+    contact.offset = vec3_from(
+        point_sub(world_body_center(world, pair->bodies[1]), world_body_center(world, pair->bodies[0])));
+    contact_note(world, scratch, &contact);
+}
+
 // By part, and then the hardest first.
 static int compare_blows(const void *left, const void *right) {
     const Blow *a = left;
@@ -102,10 +122,12 @@ void blows_gather(PhysdWorld *world) {
     DamageScratch *scratch = part_scratch(world, PART_DAMAGE);
     scratch->blows.count = 0;
     for (uint32_t i = 0; i < world->scratch.contact_links.count; i++) {
-        const Contact *contact = world_contact(world, world->scratch.contact_links.items[i].index);
-        if (contact->approach_speed >= IMPACT_SPEED && contact_impulse(contact) > 0.0f) {
-            blow_note(world, scratch, contact, 0);
-            blow_note(world, scratch, contact, 1);
+        contact_note(world, scratch, world_contact(world, world->scratch.contact_links.items[i].index));
+    }
+    for (uint32_t i = 0; i < world->scratch.soft.meetings.count; i++) {
+        const SoftMeeting *meeting = &world->scratch.soft.meetings.items[i];
+        if (world_damage(world, meeting->other) != NULL) {
+            meeting_note(world, scratch, meeting);
         }
     }
     array_sort(scratch->blows, compare_blows);
@@ -148,7 +170,8 @@ static uint32_t cracks_resume(PhysdWorld *world, uint32_t left) {
 static bool blow_deal(PhysdWorld *world, const Blow *blow, bool may_split) {
     const Damage *before = world_damage(world, blow->body);
     bool splits = before->can_fracture && fracture_is_due(world, blow);
-    if (!splits && !before->can_dent) {
+    bool dents = before->can_dent && world_body(world, blow->other)->soft == 0; // a soft one gives instead
+    if (!splits && !dents) {
         return false;
     }
     Damage *damage = part_write(world, PART_DAMAGE, blow->body);
@@ -162,7 +185,7 @@ static bool blow_deal(PhysdWorld *world, const Blow *blow, bool may_split) {
     if (splits && fracture_make(world, blow)) {
         return true;
     }
-    if (damage->can_dent) {
+    if (dents) {
         dent_make(world, blow);
     }
     return false;

@@ -1,9 +1,12 @@
 // Splitting a part along a plane into two bodies that have its mass and both of its momenta.
 #include "physics/body/edit.h"
+#include "physics/body/inertia.h"
 #include "physics/body/motion.h"
+#include "physics/contact/pairs.h"
 #include "physics/damage/damage.h"
 #include "physics/geometry/geometry.h"
 #include "physics/joints/bonds.h"
+#include "physics/world/events.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -160,6 +163,7 @@ static void colliders_list(PhysdWorld *world, DamageScratch *scratch, const Comp
 typedef struct Fragments {
     PhysdBodyDef defs[2];
     MassProperties masses[2]; // in the part's frame
+    Vec3 origins[2];          // likewise
     char names[2][PHYSD_MAX_NAME_BYTES + 1];
     PhysdBodyId ids[2];
 } Fragments;
@@ -175,7 +179,7 @@ static Point momentum_about(const MassProperties *mass, Point center, Point spin
 }
 
 // The spin with which the two together have this angular momentum, by Cramer's rule. It differs from the
-// part's only where hulls stand in for a round shape.
+// part's only where hulls stand in for a round shape, or the part's inertia was pinned.
 static Point spin_for(const MassProperties masses[2], Point center, Point momentum) {
     Point columns[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     for (int i = 0; i < 3; i++) {
@@ -202,7 +206,8 @@ static void fragments_move(Fragments *fragments, const PhysdBodyDef *part, const
         Point own =
             point_add_scaled(swing, opening, (side == 1 ? masses[0].mass : -masses[1].mass) / whole->mass);
         PhysdBodyDef *def = &fragments->defs[side];
-        def->position = pose_apply((Pose){part->position, part->rotation}, point_from(masses[side].center));
+        def->position =
+            pose_apply((Pose){part->position, part->rotation}, point_from(fragments->origins[side]));
         def->velocity = vec3_add(part->velocity, vec3_from(quat_rotate_point(part->rotation, own)));
         def->angular_velocity = vec3_from(quat_rotate_point(part->rotation, spin));
         def->mass = (float)masses[side].mass;
@@ -235,6 +240,18 @@ static MassProperties colliders_center(PhysdWorld *world, PhysdCollider *collide
     return mass;
 }
 
+// A pinned centre of mass moves both of theirs alike, so that together they have it.
+static void fragments_pin(Fragments *fragments, const PhysdBodyDef *part, const MassProperties *whole) {
+    MassProperties *masses = fragments->masses;
+    Vec3 apart = vec3_sub(masses[1].center, masses[0].center);
+    float share = (float)(masses[1].mass / whole->mass);
+    Vec3 shift = vec3_sub(whole->center, vec3_add_scaled(masses[0].center, apart, share));
+    for (int side = 0; side < 2 && part->center.given; side++) {
+        fragments->defs[side].center = (PhysdCenter){true, shift};
+        masses[side].center = vec3_add(masses[side].center, shift);
+    }
+}
+
 static bool fragments_add(PhysdWorld *world, DamageScratch *scratch, uint32_t body, const Crack *crack,
                           Fragments *fragments) {
     const Compound *compound = world_body_compound(world, body);
@@ -258,6 +275,7 @@ static bool fragments_add(PhysdWorld *world, DamageScratch *scratch, uint32_t bo
         def->colliders = scratch->colliders.items + ends[side];
         fragments->masses[side] =
             colliders_center(world, scratch->colliders.items + ends[side], def->collider_count);
+        fragments->origins[side] = fragments->masses[side].center;
         if (!(fragments->masses[side].mass > 0.0)) {
             return false;
         }
@@ -267,9 +285,43 @@ static bool fragments_add(PhysdWorld *world, DamageScratch *scratch, uint32_t bo
     double scale = whole.mass / (fragments->masses[0].mass + fragments->masses[1].mass);
     fragments->masses[0].mass *= scale;
     fragments->masses[1].mass *= scale;
+    fragments_pin(fragments, &part, &whole);
     fragments_move(fragments, &part, &whole);
     fragments_name(world, fragments, part.name);
     return bodies_add(world, fragments->defs, 2, fragments->ids, &(PhysdError){0});
+}
+
+static void velocity_add(Motion *motion, Vec3 change) {
+    motion->now.velocity =
+        vec3_add(motion->now.velocity, motion_unlocked(motion, change, LOCK_TRANSLATION_SHIFT));
+}
+
+// A part that forces could not move has stopped what struck it, but its fragments are loose. So the three go
+// on together, with the momentum that the impactor had left once the crack had taken its energy.
+static void impactor_carry_on(PhysdWorld *world, const Blow *blow, const Crack *crack,
+                              const Fragments *fragments) {
+    Motion *impactor = world_body_motion(world, blow->other);
+    uint32_t pair = impactor != NULL ? pair_find(world, blow->body, blow->other) : NONE;
+    if (pair == NONE || world_pair(world, pair)->soft || impactor->awake == NONE ||
+        impactor->inverse_mass == 0.0f || world_body(world, blow->body)->type == PHYSD_DYNAMIC) {
+        return;
+    }
+    const Motion *part = world_body_motion(world, blow->body);
+    Vec3 inward = quat_rotate(world_body_pose(world, blow->body)->rotation, vec3_negate(blow->normal));
+    double now = vec3_dot(impactor->now.velocity, inward) -
+                 (part != NULL ? vec3_dot(part->now.velocity, inward) : 0.0);
+    double before = double_clamp(now + pair_impulse(world, world_pair(world, pair)) * impactor->inverse_mass,
+                                 0.0, blow->speed);
+    double left = sqrt(double_max(before * before - 2.0 * crack->energy * impactor->inverse_mass, 0.0));
+    double shared =
+        left / (1.0 + (fragments->masses[0].mass + fragments->masses[1].mass) * impactor->inverse_mass);
+    if (shared <= now) {
+        return;
+    }
+    velocity_add(impactor, vec3_scale(inward, (float)(shared - now)));
+    for (int side = 0; side < 2; side++) {
+        velocity_add(world_body_motion(world, fragments->ids[side].index), vec3_scale(inward, (float)shared));
+    }
 }
 
 // Each joint goes to the fragment on its anchor's side of the crack.
@@ -287,7 +339,7 @@ static void joints_hand_over(PhysdWorld *world, DamageScratch *scratch, uint32_t
         Point *anchor = end == 0 ? &def.anchor_a : &def.anchor_b;
         int side = point_dot(*anchor, point_from(crack->normal)) > crack->offset;
         *(end == 0 ? &def.a : &def.b) = fragments->ids[side];
-        *anchor = point_sub(*anchor, point_from(fragments->masses[side].center));
+        *anchor = point_sub(*anchor, point_from(fragments->origins[side]));
         joint_redefine(world, joint, &def);
     }
 }
@@ -315,6 +367,8 @@ bool fracture_make(PhysdWorld *world, const Blow *blow) {
     if (!added) {
         return false;
     }
+    events_deliver(world); // or the touch that broke it would be told to end before it began
+    impactor_carry_on(world, blow, &crack, &fragments);
     joints_hand_over(world, scratch, blow->body, &crack, &fragments);
     ignored_hand_over(world, blow->body, &fragments);
     PhysdBodyDef part = physd_body_get(world, world_body_id(world, blow->body));
@@ -329,6 +383,7 @@ bool fracture_make(PhysdWorld *world, const Blow *blow) {
     if (event != NULL) {
         event->damage.driving = blow->driving;
         event->damage.threshold = (float)crack.energy;
+        event_name_fragments(world, fragments.ids);
     }
     return true;
 }

@@ -41,8 +41,9 @@ PhysdEvent *event_raise(PhysdWorld *world, PhysdEventType type, uint32_t a, uint
         return NULL;
     }
     PendingEvent *pending = array_push(world, world->scratch.events);
-    *pending = (PendingEvent){
-        .key = (uint64_t)type << 56 | (uint64_t)a << 32 | b, .names = {NONE, NONE, NONE}, .event.type = type};
+    *pending = (PendingEvent){.key = (uint64_t)type << 56 | (uint64_t)a << 32 | b,
+                              .names = {NONE, NONE, NONE, NONE, NONE},
+                              .event.type = type};
     pending->names[0] = keep_name(world, &world->state.body_names, a);
     pending->names[1] = keep_name(world, &world->state.body_names, b);
     return &pending->event;
@@ -59,6 +60,12 @@ PhysdEvent *event_raise_for_joint(PhysdWorld *world, PhysdEventType type, uint32
     return event;
 }
 
+void event_name_fragments(PhysdWorld *world, const PhysdBodyId fragments[2]) {
+    PendingEvent *pending = &world->scratch.events.items[world->scratch.events.count - 1];
+    pending->names[3] = keep_name(world, &world->state.body_names, fragments[0].index);
+    pending->names[4] = keep_name(world, &world->state.body_names, fragments[1].index);
+}
+
 static const char *kept_name(const Scratch *scratch, uint32_t start) {
     return start != NONE ? scratch->event_text.items + start : NULL;
 }
@@ -72,6 +79,8 @@ void events_deliver(PhysdWorld *world) {
         pending->event.a = kept_name(scratch, pending->names[0]);
         pending->event.b = kept_name(scratch, pending->names[1]);
         pending->event.joint = kept_name(scratch, pending->names[2]);
+        pending->event.damage.fragments[0] = kept_name(scratch, pending->names[3]);
+        pending->event.damage.fragments[1] = kept_name(scratch, pending->names[4]);
         world->listener(world->listener_context, &pending->event);
     }
     scratch->events.count = scratch->event_text.count = 0;

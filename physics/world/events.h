@@ -11,6 +11,9 @@ PhysdEvent *event_raise(PhysdWorld *world, PhysdEventType type, uint32_t a, uint
 PhysdEvent *event_raise_for_joint(PhysdWorld *world, PhysdEventType type, uint32_t joint, uint32_t a,
                                   uint32_t b);
 
+// Adds them to the event that has just been raised.
+void event_name_fragments(PhysdWorld *world, const PhysdBodyId fragments[2]);
+
 void events_deliver(PhysdWorld *world);
 
 #endif

@@ -13,7 +13,7 @@
 
 typedef struct PendingEvent {
     uint64_t key;      // orders it among the others
-    uint32_t names[3]; // a, b and joint, in the events' text; NONE for none
+    uint32_t names[5]; // a, b, joint and two fragments, in the events' text; NONE for none
     PhysdEvent event;
 } PendingEvent;
 

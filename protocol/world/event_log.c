@@ -9,7 +9,7 @@
 
 typedef struct EventRecord {
     PhysdEvent event;
-    uint32_t a, b, joint; // offsets among the page's names
+    uint32_t a, b, joint, fragments[2]; // offsets among the page's names
 } EventRecord;
 
 void event_log_free(EventLog *log) {
@@ -61,6 +61,8 @@ void event_log_add(void *context, const PhysdEvent *event) {
     record.a = keep_name(page, event->a);
     record.b = keep_name(page, event->b);
     record.joint = keep_name(page, event->joint);
+    record.fragments[0] = keep_name(page, event->damage.fragments[0]);
+    record.fragments[1] = keep_name(page, event->damage.fragments[1]);
     buffer_append(&page->records, &record, sizeof record);
     log->end.serial++;
     log->end.counts[event->type]++;
@@ -116,6 +118,8 @@ PhysdEvent event_log_get(const EventLog *log, uint64_t serial) {
     event.a = name_at(page, record->a);
     event.b = name_at(page, record->b);
     event.joint = name_at(page, record->joint);
+    event.damage.fragments[0] = name_at(page, record->fragments[0]);
+    event.damage.fragments[1] = name_at(page, record->fragments[1]);
     return event;
 }
 
@@ -161,6 +165,7 @@ static const Field event_fields[] = {
     {"radius", &type_float, "dent: of its crater", "m", .flags = FIELD_OPTIONAL},
     {"driving_energy", &type_float, "fracture: the part that drove the crack", "J", .flags = FIELD_OPTIONAL},
     {"crack_energy", &type_float, "fracture: what the crack took", "J", .flags = FIELD_OPTIONAL},
+    {"fragments", LIST_OF(&type_name), "fracture: the two bodies that replace a", .flags = FIELD_OPTIONAL},
     {0},
 };
 const Type event_type = {.label = "event", .fields = event_fields};
@@ -178,6 +183,10 @@ static void write_damage(JsonWriter *json, const PhysdEvent *event) {
     if (event->type == PHYSD_EVENT_FRACTURE) {
         json_float(json, "driving_energy", damage->driving);
         json_float(json, "crack_energy", damage->threshold);
+        json_begin_array(json, "fragments");
+        json_string(json, NULL, damage->fragments[0]);
+        json_string(json, NULL, damage->fragments[1]);
+        json_end_array(json);
         return;
     }
     json_float(json, "yield_energy", damage->threshold);

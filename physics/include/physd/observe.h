@@ -104,11 +104,12 @@ typedef enum PhysdTearKind { PHYSD_TEAR_LOAD, PHYSD_TEAR_CUT, PHYSD_TEAR_REGION 
 
 // Of a dent or a fracture, which also have a point, the struck surface's normal, and a speed.
 typedef struct PhysdDamageEvent {
-    float energy;        // of the impact, J
-    float threshold;     // J: at which a dent turns permanent, or that the crack took
-    float driving;       // fracture: the part of the energy that drove the crack, J
-    float depth, radius; // dent: m
-    bool permanent;      // dent
+    float energy;             // of the impact, J
+    float threshold;          // J: at which a dent turns permanent, or that the crack took
+    float driving;            // fracture: the part of the energy that drove the crack, J
+    float depth, radius;      // dent: m
+    bool permanent;           // dent
+    const char *fragments[2]; // fracture: the names of the bodies that replace the part
 } PhysdDamageEvent;
 
 // The names last only until the listener returns.

@@ -55,13 +55,34 @@ Test(fracture, a_part_too_small_to_split_dents) {
     cr_expect(is_broken("part") && fabs(number(body("part.1"), "mass") - 12.5) < 1e-3);
 }
 
-Test(fracture, a_soft_body_does_no_damage) {
-    load("{'name':'part','type':'static','shape':'box','size':[3,0.1,3],'material':'glass','destructible':"
-         "true},"
-         "{'position':[0,0.7,0],'velocity':[0,-8,0],'mass':500,'soft':{'stiffness':1e5}}");
-    step(5);
-    cr_expect(number(body("part"), "touching") == 1 && !is_broken("part"));
-    cr_expect_eq(number(body("part"), "destructible.dent_depth"), 0);
+Test(fracture, a_soft_body_cracks_a_part_and_dents_none) {
+    for (int steel = 0; steel < 2; steel++) {
+        load("{'name':'part','type':'static','shape':'box','size':[3,0.1,3],'material':'%s','destructible':"
+             "true},"
+             "{'position':[0,0.7,0],'velocity':[0,-8,0],'gravity_scale':0,'mass':500,'soft':{'stiffness':1e5}"
+             "}",
+             steel ? "steel" : "glass");
+        step(5);
+        cr_expect_eq(is_broken("part"), !steel);
+        cr_expect_eq(number(body("part"), "destructible.dent_depth"), 0);
+        if (!steel) {
+            cr_expect_float_eq(number(call("events_read", "{'types':['fracture']}"), "events.0.energy"),
+                               0.5 * 500 * 64, 20);
+        }
+    }
+}
+
+Test(fracture, what_breaks_a_static_part_goes_on_with_its_fragments) {
+    strike("'type':'static','shape':'box','size':[1,0.02,1],'position':[0,0.99,0],'material':'glass'", 450,
+           10);
+    const char *names[] = {"ball", "part.1", "part.2"};
+    for (int i = 0; i < 3; i++) {
+        cr_expect_float_eq(number(body(names[i]), "velocity.1"), -10.0 * 450 / (450 + 50), 1e-3);
+    }
+    const cJSON *events = call("events_read", "{'types':['touch_begin','touch_end','fracture']}");
+    cr_expect_str_eq(string(events, "events.0.type"), "touch_begin");
+    cr_expect_str_eq(string(events, "events.1.type"), "touch_end");
+    cr_expect_str_eq(shown(events, "events.2.fragments"), "[\"part.1\",\"part.2\"]");
 }
 
 Test(fracture, a_part_set_down_gently_stays_whole_and_a_dropped_one_does_not) {
@@ -133,6 +154,7 @@ Test(fracture, fragments_of_every_shape_keep_mass_and_both_momenta) {
     static const char *const shapes[] = {
         "'shape':'box','size':[1.6,1,0.8]",
         "'shape':'box','size':[1.6,1,0.8],'mass':3",
+        "'shape':'box','size':[1.6,1,0.8],'mass':300,'center_of_mass':[0.1,-0.3,0],'inertia':[40,50,60]",
         BALL,
         "'shape':'capsule','radius':0.4,'height':1.5",
         "'shape':'cylinder','radius':0.5,'height':1",
