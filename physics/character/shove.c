@@ -2,6 +2,7 @@
 // kept from it for the tick, and the two share their momentum here.
 #include "physics/body/inertia.h"
 #include "physics/body/motion.h"
+#include "physics/body/sleep.h"
 #include "physics/character/walker.h"
 #include "physics/contact/pairs.h"
 
@@ -53,8 +54,10 @@ static bool is_cornered(Walker *walker, uint32_t other, Point way) {
 bool shove_foresee(PhysdWorld *world, const Pair *pair, uint32_t body, const Motion *other) {
     const Character *self = part_read(world, PART_CHARACTER, body);
     double mass = own_mass(world, body);
-    if (pair->soft || other->awake == NONE ||
-        !(other->inverse_mass > 0.0f && other->inverse_mass * mass < 1.0) ||
+    // Not whether it is awake, which would depend on the order of the pairs.
+    bool under_way =
+        other->simulated || !vec3_is_zero(other->now.velocity) || !vec3_is_zero(other->now.angular_velocity);
+    if (pair->soft || !under_way || !(other->inverse_mass > 0.0f && other->inverse_mass * mass < 1.0) ||
         self->mode > PHYSD_CHARACTER_GROUNDED || world_body_motion(world, body)->target != NONE) {
         return false;
     }
@@ -72,6 +75,7 @@ bool shove_foresee(PhysdWorld *world, const Pair *pair, uint32_t body, const Mot
                     point_scale(away, double_max(speed * walker.seconds, RELEASE_SLOP)))) {
         return false;
     }
+    motion_wake(world, world_body(world, body)->motion);
     double gap = double_max(hit.separation, 0.0);
     *array_push(world, character_scratch(world)->shoves) =
         (Shove){body, other->body, away, hit.point, gap, speed * walker.seconds - gap};

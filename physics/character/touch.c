@@ -56,8 +56,7 @@ bool character_takes_pair(PhysdWorld *world, uint32_t index) {
     if (own->awake == NONE && disturbs(world, self, pair, own, other)) {
         motion_wake(world, pair->motions[end]);
     }
-    bool taken = !is_solved(world, self, own, other) ||
-                 (own->awake != NONE && shove_foresee(world, pair, own->body, other));
+    bool taken = !is_solved(world, self, own, other) || shove_foresee(world, pair, own->body, other);
     pair->stale = taken || (pair->stale && !pair->soft); // a soft pair is collided anew in every tick
     return taken;
 }

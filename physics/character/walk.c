@@ -86,6 +86,7 @@ static bool glide(Walker *walker, Point travel, Point ground) {
             Point back =
                 point_scale(out, double_min(point_dot(point_sub(from, walker->at), out), 4.0 * SKIN));
             walker_advance(walker, point_add(back, upward(-point_dot(back, ground) / ground.y)));
+            walker->at = point_length(point_sub(walker->at, from)) < STILL_WAY ? from : walker->at;
         }
         // The wall's normal, as it stands across the line where it meets the ground.
         Point wall = level_direction(point_add_scaled(hit.normal, ground, -hit.normal.y / ground.y));

@@ -186,7 +186,7 @@ void feet_place(Walker *walker, Point travel);
 
 // shove.c
 
-// Detect: lists a shove if the other body of a pair is about to give one.
+// Detect: lists a shove, and wakes the character, if the other body of a pair is about to give one.
 bool shove_foresee(PhysdWorld *world, const Pair *pair, uint32_t body, const Motion *other);
 void shoves_sort(PhysdWorld *world);
 

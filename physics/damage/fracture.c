@@ -300,7 +300,7 @@ static void velocity_add(Motion *motion, Vec3 change) {
 // on together, with the momentum that the impactor had left once the crack had taken its energy.
 static void impactor_carry_on(PhysdWorld *world, const Blow *blow, const Crack *crack,
                               const Fragments *fragments) {
-    Motion *impactor = world_body_motion(world, blow->other);
+    Motion *impactor = blow->other != NONE ? world_body_motion(world, blow->other) : NULL;
     uint32_t pair = impactor != NULL ? pair_find(world, blow->body, blow->other) : NONE;
     if (pair == NONE || world_pair(world, pair)->soft || impactor->awake == NONE ||
         impactor->inverse_mass == 0.0f || world_body(world, blow->body)->type == PHYSD_DYNAMIC) {

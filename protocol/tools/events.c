@@ -60,8 +60,7 @@ static bool read_events(Job *job) {
 const Tool events_read_tool = {
     .name = "events_read",
     .about = "What has happened, in order: touch_begin, touch_end, trigger_enter, trigger_exit, joint_break, "
-             "sleep, "
-             "wake. Reading consumes nothing.",
+             "tear, dent, fracture, sleep, wake. Reading consumes nothing.",
     .details =
         "A world keeps at least its last 32,768 events. Each begin has exactly one end, also when a body is "
         "removed; falling asleep ends nothing. Load, stop and restore empty the log.",

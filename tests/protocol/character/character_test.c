@@ -95,11 +95,12 @@ Test(character, a_soft_solid_blocks_it_and_holds_it_up) {
 }
 
 Test(character, a_car_pushes_it_along_and_that_saves_exactly) {
-    load(GROUND ",{'name':'car','shape':'box','size':[1.8,0.6,4],'position':[0,0.73,2.4],'mass':600,'vehicle'"
-                ":{'throttle':1,"
-                "'wheels':[{'position':[-0.8,-0.3,-1.3]},{'position':[0.8,-0.3,-1.3]},{'position':[-0.8,-0.3,"
-                "1.3],'drives':true},{'position':[0.8,-0.3,1.3],'drives':true}]}},"
-                "{'name':'walker','position':[0,0.9,0],'mass':70,'character':{}}");
+    load(GROUND
+         ",{'name':'car','shape':'box','size':[1.8,0.6,4],'position':[0,0.73,2.301],'mass':600,'vehicle'"
+         ":{'throttle':1,"
+         "'wheels':[{'position':[-0.8,-0.3,-1.3]},{'position':[0.8,-0.3,-1.3]},{'position':[-0.8,-0.3,"
+         "1.3],'drives':true},{'position':[0.8,-0.3,1.3],'drives':true}]}},"
+         "{'name':'walker','position':[0,0.9,0],'mass':70,'character':{}}");
     step(40);
     call("scene_save", "{'path':'exact.json','exact':true}");
     const char *end = step(60);

@@ -82,7 +82,7 @@ Test(fracture, what_breaks_a_static_part_goes_on_with_its_fragments) {
     const cJSON *events = call("events_read", "{'types':['touch_begin','touch_end','fracture']}");
     cr_expect_str_eq(string(events, "events.0.type"), "touch_begin");
     cr_expect_str_eq(string(events, "events.1.type"), "touch_end");
-    cr_expect_str_eq(shown(events, "events.2.fragments"), "[\"part.1\",\"part.2\"]");
+    cr_expect_str_eq(shown(events, "events.2.fragments"), "['part.1','part.2']");
 }
 
 Test(fracture, a_part_set_down_gently_stays_whole_and_a_dropped_one_does_not) {
@@ -154,7 +154,7 @@ Test(fracture, fragments_of_every_shape_keep_mass_and_both_momenta) {
     static const char *const shapes[] = {
         "'shape':'box','size':[1.6,1,0.8]",
         "'shape':'box','size':[1.6,1,0.8],'mass':3",
-        "'shape':'box','size':[1.6,1,0.8],'mass':300,'center_of_mass':[0.1,-0.3,0],'inertia':[40,50,60]",
+        "'shape':'box','size':[1.6,1,0.8],'mass':300,'local_center':[0.1,-0.3,0],'inertia_tensor':[40,50,60]",
         BALL,
         "'shape':'capsule','radius':0.4,'height':1.5",
         "'shape':'cylinder','radius':0.5,'height':1",
