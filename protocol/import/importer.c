@@ -15,7 +15,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 16 };
+enum {
+    READ_BYTES = 1 << 16,
+    LOADER_FAILED = 127, // the exit status of a program that lacks a shared library
+};
 
 // A list, latest first.
 typedef struct Imports {
@@ -148,7 +151,10 @@ static cJSON *run(const Files *files, const char *path, const char *request, siz
     cJSON *result = ended ? json_parse(output.data, output.size, fault) : NULL;
     *size = output.size;
     buffer_free(&output);
-    if (ended && !result && fault->kind == FAULT_SYNTAX) {
+    if (ended && !result && WIFEXITED(status) && WEXITSTATUS(status) == LOADER_FAILED) {
+        fault_set(fault, FAULT_FILE, NULL,
+                  "the importer cannot start; it needs the libraries assimp and libxml2");
+    } else if (ended && !result && fault->kind == FAULT_SYNTAX) {
         fault_set(fault, FAULT_FILE, NULL,
                   "the importer failed on \"%.300s\" (%s %d): the file is damaged, or needs more memory than "
                   "--max-import-memory",

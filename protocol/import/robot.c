@@ -107,8 +107,7 @@ const Type robot_type = {
     .about =
         "A URDF robot, in a scene's `robots`. Its links become bodies and its joints become joints, under "
         "their own names; joint_set with motor.target then moves one. scene_load also takes a URDF file as "
-        "its "
-        "`path`, with the other fields under `robot`.",
+        "its `path`, with the other fields under `robot`.",
     .example =
         "{\"tool\":\"scene_load\",\"arguments\":{\"scene\":{\"robots\":[{\"position\":[0,1,0],"
         "\"pose\":{\"pin\":0.5},\"urdf\":\"<robot name='r'><link name='post'/><link name='bob'><collision>"

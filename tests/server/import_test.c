@@ -88,6 +88,8 @@ Test(import, time_and_output_are_limited) {
     use_importer("#!/bin/sh\nexec yes\n");
     assert_contains(run_physd("", ARGS("import", "t.obj", "--max-file", "1M"))->errors,
                     "file limit of 1048576");
+    use_importer("#!/bin/sh\nexit 127\n");
+    assert_contains(run_physd("", ARGS("import", "t.obj"))->errors, "needs the libraries");
     cr_assert_eq(unlink("importer"), 0);
     assert_contains(run_physd("", ARGS("import", "t.obj"))->errors, "cannot start the importer");
 }

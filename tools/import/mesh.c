@@ -4,6 +4,7 @@
 
 #include "physd/geometry.h"
 #include "tools/import/mesh_files.h"
+#include "tools/import/mesh_text.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -154,8 +155,14 @@ static Affine placement(const char *path, const MeshOptions *options) {
     return affine_mul(&scale, options->up == UP_Z ? &Z_TO_Y : &UNMOVED);
 }
 
+static void refuse_file(Request *request, const char *path, const char *symptom) {
+    Fault cause;
+    fault_set(&request->fault, FAULT_FILE, NULL, "\"%.300s\" is not a mesh that can be read: %.300s", path,
+              mesh_text_diagnose(&request->files, path, &cause) ? cause.reason : symptom);
+}
+
 static const struct aiScene *parse(Request *request, const char *path, MeshUp up) {
-    MeshFiles files = mesh_files(&request->files);
+    MeshFiles files = mesh_files(&request->files, path);
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, up != UP_AS_STATED);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
@@ -172,8 +179,7 @@ static const struct aiScene *parse(Request *request, const char *path, MeshUp up
         fault_set(&request->fault, FAULT_LIMIT, NULL,
                   "\"%.300s\" needs more memory than the importer's limit (--max-import-memory)", path);
     } else {
-        fault_set(&request->fault, FAULT_FILE, NULL, "\"%.300s\" is not a mesh that can be read: %.300s",
-                  path, why);
+        refuse_file(request, path, why);
     }
     return NULL;
 }
@@ -198,9 +204,10 @@ bool mesh_import(Request *request, const char *path, const MeshOptions *options,
     if (is_full(&soup)) {
         fault_set(fault, FAULT_LIMIT, NULL, "\"%.300s\" has more than the limit of %d triangles", path,
                   PHYSD_MAX_TRIANGLES);
-    } else if (soup.problem || soup.count == 0) {
-        fault_set(fault, FAULT_FILE, NULL, "\"%.300s\" cannot be used: %s", path,
-                  soup.problem ? soup.problem : "it has no triangles");
+    } else if (soup.problem) {
+        fault_set(fault, FAULT_FILE, NULL, "\"%.300s\" cannot be used: %s", path, soup.problem);
+    } else if (soup.count == 0) {
+        refuse_file(request, path, "it has no triangles");
     } else {
         written = write_welded(request, &soup, json);
     }

@@ -1,7 +1,8 @@
 // Assimp's file interface over files_read.
 #include "tools/import/mesh_files.h"
 
-#include "protocol/json/reader.h"
+#include "tools/import/locate.h"
+#include "tools/import/mesh_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +50,18 @@ static void file_close(struct aiFileIO *io, struct aiFile *file) {
     }
 }
 
+// Assimp puts the mesh's folder before a name that the mesh holds, such as the URI of a glTF buffer.
+static bool read_named(const MeshFiles *files, const char *path, Buffer *contents, Fault *fault) {
+    const char *slash = strrchr(files->path, '/');
+    size_t folder = slash ? (size_t)(slash + 1 - files->path) : 0;
+    Buffer located = {0};
+    bool found = strncmp(path, files->path, folder) == 0 &&
+                 locate_file(files->files, files->path, path + folder, &located);
+    bool read = files_read(files->files, found ? located.data : path, contents, fault);
+    buffer_free(&located);
+    return read;
+}
+
 static struct aiFile *file_open(struct aiFileIO *io, const char *path, const char *mode) {
     MeshFiles *files = (MeshFiles *)io;
     // Materials say nothing of shape.
@@ -57,21 +70,22 @@ static struct aiFile *file_open(struct aiFileIO *io, const char *path, const cha
         return NULL;
     }
     Fault fault;
-    if (!files_read(files->files, path, &open->contents, &fault)) {
+    bool is_mesh = strcmp(path, files->path) == 0;
+    if (is_mesh ? !files_read(files->files, path, &open->contents, &fault)
+                : !read_named(files, path, &open->contents, &fault)) {
         files->fault = files->refused ? files->fault : fault;
         files->refused = true;
         file_close(io, &open->file);
         return NULL;
     }
-    size_t mark = files_named_as(path, ".bin") ? 0 : json_mark_size(open->contents.data, open->contents.size);
-    if (mark > 0) {
-        buffer_consume(&open->contents, mark);
+    if (is_mesh) {
+        mesh_text_tidy(path, &open->contents);
     }
     open->file = (struct aiFile){
         .ReadProc = file_read, .TellProc = file_tell, .FileSizeProc = file_size, .SeekProc = file_seek};
     return &open->file;
 }
 
-MeshFiles mesh_files(const Files *files) {
-    return (MeshFiles){.io = {.OpenProc = file_open, .CloseProc = file_close}, .files = files};
+MeshFiles mesh_files(const Files *files, const char *path) {
+    return (MeshFiles){.io = {.OpenProc = file_open, .CloseProc = file_close}, .files = files, .path = path};
 }

@@ -9,10 +9,11 @@
 typedef struct MeshFiles {
     struct aiFileIO io; // first, so that assimp's pointer to it is a pointer to the whole
     const Files *files;
-    bool refused; // a file could not be read, and `fault` says why of the first
+    const char *path; // of the mesh, which may name other files
+    bool refused;     // a file could not be read, and `fault` says why of the first
     Fault fault;
 } MeshFiles;
 
-MeshFiles mesh_files(const Files *files);
+MeshFiles mesh_files(const Files *files, const char *path);
 
 #endif

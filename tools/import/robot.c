@@ -12,8 +12,11 @@ static const char *const caveat_texts[CAVEAT_COUNT] = {
         "links with very little inertia between heavy ones get more, unless exact_inertia is set",
     [CAVEAT_VISUAL_ONLY] = "links with <visual> but no <collision> touch nothing",
     [CAVEAT_TINY_SHAPE] = "collision shapes under 0.1 mm are left out",
+    [CAVEAT_NO_PACKAGE] =
+        "meshes not found in a folder with their package's name are taken from above this file",
     [CAVEAT_NO_LIMITS] = "joints with no <limit>, or with lower above upper, are unlimited",
     [CAVEAT_NO_EFFORT] = "joints that state no effort have no motor, unless default_effort is given",
+    [CAVEAT_DRIVEN_FRICTION] = "joints that have a motor have no friction",
     [CAVEAT_IDLE_MIMIC] = "mimics are ignored unless both joints are revolute, continuous or prismatic",
     [CAVEAT_GROUPED] = "so many links are kept apart by group bit 31, and so miss other robots as large",
     [CAVEAT_IGNORED] = "elements that are not supported are ignored",

@@ -57,6 +57,9 @@ static bool write_motor(Robot *robot, const Joint *joint, JsonWriter *json) {
         }
         return false;
     }
+    if (joint->friction > 0) {
+        robot_note(robot, CAVEAT_DRIVEN_FRICTION, joint->name);
+    }
     json_begin_object(json, "motor");
     json_double(json, "target", joint->position);
     json_double(json, "max_force", effort);

@@ -1,4 +1,5 @@
 // A link's <collision> elements as colliders, and finding the meshes that they name.
+#include "tools/import/locate.h"
 #include "tools/import/mesh.h"
 #include "tools/import/robot.h"
 
@@ -7,41 +8,27 @@
 #define WATER_DENSITY 1000 // kg/m^3
 #define ROBOT_GROUP 0x80000000U
 
-// How many folders above the URDF file are searched for a package.
-enum { PACKAGE_DEPTH = 8 };
-
-static bool try_path(const Request *request, int climbs, const char *name, Buffer *path) {
-    Buffer relative = {0};
-    for (int i = 0; i < climbs; i++) {
-        buffer_append_text(&relative, "../");
-    }
-    buffer_append_text(&relative, name);
-    buffer_truncate(path, 0);
-    files_beside(request->path, buffer_text(&relative), path);
-    buffer_free(&relative);
-    return files_exist(&request->files, buffer_text(path));
-}
-
-// `name` is PACKAGE/FILE. The package is the folder that the request gives for it; else a folder of its name
-// beside the URDF file or above it; else, since downloads are often renamed, whatever folder there holds
-// FILE.
-static bool find_in_package(const Request *request, const char *name, Buffer *path) {
-    size_t length = strcspn(name, "/");
+// `name` is PACKAGE/FILE. The package is the folder that the request gives for it; else a folder of its name;
+// else, since downloads are often renamed, whatever folder above the URDF file holds FILE.
+static bool find_in_package(Robot *robot, const char *name, Buffer *path) {
+    const Request *request = robot->request;
+    size_t length = strcspn(name, "/\\");
     const char *file = name + length + (name[length] != '\0');
     buffer_append(path, name, length);
-    const char *folder =
+    const char *given =
         cJSON_GetStringValue(json_member(json_member(request->options, "packages"), buffer_text(path)));
-    if (folder) {
-        buffer_truncate(path, 0);
-        buffer_printf(path, "%s/%s", folder, file);
+    if (given) {
+        Buffer folder = {0};
+        buffer_printf(&folder, "%s/", given);
+        locate_file(&request->files, buffer_text(&folder), file, path); // reading it will say what is wrong
+        buffer_free(&folder);
         return true;
     }
-    for (int attempt = 0; attempt < 2 * PACKAGE_DEPTH; attempt++) {
-        if (try_path(request, attempt % PACKAGE_DEPTH, attempt < PACKAGE_DEPTH ? name : file, path)) {
-            return true;
-        }
+    if (locate_packaged(&request->files, request->path, name, path)) {
+        return true;
     }
-    return false;
+    robot_note(robot, CAVEAT_NO_PACKAGE, name);
+    return locate_above(&request->files, request->path, file, path);
 }
 
 static const char *after(const char *text, const char *start) {
@@ -53,9 +40,12 @@ static bool find_mesh(Robot *robot, const xmlNode *mesh, Buffer *path) {
     if (!name) {
         return false;
     }
+    if (strstr(name, "$(") || strstr(name, "${")) {
+        return xml_refuse(robot->fault, mesh, "names \"%.300s\"; run xacro on this file first", name);
+    }
     const char *packaged = after(name, "package://") ? after(name, "package://") : after(name, "model://");
     if (packaged) {
-        return find_in_package(robot->request, packaged, path) ||
+        return find_in_package(robot, packaged, path) ||
                xml_refuse(
                    robot->fault, mesh,
                    "names \"%.300s\", which is not beside this file or above it%s; `packages` can give "
@@ -63,7 +53,7 @@ static bool find_mesh(Robot *robot, const xmlNode *mesh, Buffer *path) {
                    name, robot->request->files.root ? " inside the root folder" : "");
     }
     const char *local = after(name, "file://") ? after(name, "file://") : name;
-    files_beside(robot->request->path, local, path);
+    locate_file(&robot->request->files, robot->request->path, local, path);
     return !strstr(local, "://") ||
            xml_refuse(robot->fault, mesh, "must name a path, package:// or file://, got \"%.300s\"", name);
 }

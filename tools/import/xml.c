@@ -44,26 +44,32 @@ static void mend_declaration(char *text) {
     }
 }
 
+const xmlNode *xml_parse(const Buffer *text, Fault *fault) {
+    fault->reason[0] = '\0';
+    xmlSetStructuredErrorFunc(fault, (xmlStructuredErrorFunc)keep_first_error);
+    xmlDoc *document = xmlReadMemory(text->data, text->size < INT_MAX ? (int)text->size : INT_MAX, NULL, NULL,
+                                     XML_PARSE_NONET | XML_PARSE_BIG_LINES);
+    xmlSetStructuredErrorFunc(NULL, NULL);
+    if (!document && !fault->reason[0]) {
+        fault_set(fault, FAULT_SYNTAX, NULL, "line 1, column 1: there is no XML");
+    }
+    return document ? xmlDocGetRootElement(document) : NULL;
+}
+
 const xmlNode *xml_read(Request *request) {
     Buffer text = {0};
     Fault *fault = &request->fault;
-    xmlDoc *document = NULL;
+    const xmlNode *root = NULL;
     const char *given = request_text(request, "text");
     buffer_append_text(&text, given ? given : "");
     bool found = given || files_read(&request->files, request->path, &text, fault);
     buffer_text(&text);
     if (found && (!text.failed || fault_no_memory(fault))) {
         mend_declaration(text.data + json_mark_size(text.data, text.size));
-        fault->reason[0] = '\0';
-        xmlSetStructuredErrorFunc(fault, (xmlStructuredErrorFunc)keep_first_error);
-        document = xmlReadMemory(text.data, text.size < INT_MAX ? (int)text.size : INT_MAX, NULL, NULL,
-                                 XML_PARSE_NONET | XML_PARSE_BIG_LINES);
-        if (!document && !fault->reason[0]) {
-            fault_set(fault, FAULT_SYNTAX, NULL, "line 1, column 1: there is no XML");
-        }
+        root = xml_parse(&text, fault);
     }
     buffer_free(&text);
-    return document ? xmlDocGetRootElement(document) : NULL;
+    return root;
 }
 
 bool xml_is(const xmlNode *element, const char *name) {

@@ -7,7 +7,10 @@
 
 #include <libxml/tree.h>
 
-// The root element of the request's text or file, which lasts as long as the process; or NULL.
+// The root element, which lasts as long as the process; or NULL.
+const xmlNode *xml_parse(const Buffer *text, Fault *fault);
+
+// Likewise, of the request's text or file.
 const xmlNode *xml_read(Request *request);
 
 static inline const char *xml_name(const xmlNode *element) {

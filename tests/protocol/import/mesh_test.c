@@ -83,6 +83,36 @@ Test(mesh_file, each_format_gives_the_same_solid) {
     expect_mesh("'path':'t.glb'", 8, "[2,9,6]");
 }
 
+Test(mesh_file, untidy_files_give_the_same_solid) {
+    write_file("t.obj", "\r\nv 0 0 0\r\n  v 1 0 0\r\n\tv 0 2 0\r\nv 0 0 3\r\n"
+                        "f 1 3 2\r\n f 1 2\\\r\n 4\r\nf 1 4 3\r\nf 2 3 4\r\n");
+    expect_mesh("'path':'t.obj','fit':'decompose'", 1, "[1,2,3]");
+    write_file("t.stl",
+               "\r\nSOLID T\n" FACET("0 0 0", "0 2 0", "1 0 0") FACET("0 0 0", "1 0 0", "0 0 3") "ENDSOLID");
+    expect_mesh("'path':'t.stl'", 1, "[1,2,3]");
+    write_file("t.ply", "\r\nply\r\n\r\nformat ascii 1.0\r\n\r\nelement vertex 4\nproperty float x\n"
+                        "property float y\nproperty float z\nelement face 2\n"
+                        "property list uchar int vertex_indices\nend_header\r\n\r\n"
+                        "0 0 0\n1 0 0\n0 2 0\n0 0 3\n3 0 2 1\n3 0 1 3\n");
+    expect_mesh("'path':'t.ply'", 1, "[1,2,3]");
+
+    char binary[84 + 4 * 50 + 2] = {[80] = 4};
+    for (int i = 0; i < 4; i++) {
+        memcpy(binary + 84 + 50 * i + 12, corners[3 * i], 3 * sizeof *corners);
+    }
+    write_bytes("padded.stl", binary, sizeof binary);
+    expect_mesh("'path':'padded.stl'", 1, "[1,2,3]");
+    write_bytes("cut.stl", binary, 200);
+    refuse("promises 284 bytes, but it has 200", "body_add",
+           "{'bodies':[{'shape':'mesh','path':'cut.stl'}]}");
+
+    make_folder("1%25");
+    write_bytes("1%25/my 形.BIN", corners, sizeof corners);
+    const char *escaped = gltf("'uri':'my%20%E5%BD%A2.bin',");
+    write_bytes("1%25/t.gltf", escaped, strlen(escaped));
+    expect_mesh("'path':'1%25/t.gltf'", 8, "[2,9,6]");
+}
+
 Test(mesh_file, units_up_axis_and_scale_place_it) {
     write_file(
         "t.dae",
@@ -190,6 +220,17 @@ Test(mesh_file, bad_files_and_fields_are_refused) {
     refuse("must end in .obj", ADD("'path':'t.fbx'"));
     refuse("it has no triangles", ADD("'path':'line.obj'"));
     refuse("'bad.glb' is not a mesh that can be read", ADD("'path':'bad.glb'"));
+    static const char *const causes[][3] = {
+        {"a.stl", "", "it is empty"},
+        {"a.obj", "\xFF\xFEv, in a file of more than a few bytes", "it is UTF-16"},
+        {"a.ply", "version https://git-lfs.github.com/spec/v1\nsize 1234\n", "git lfs pull"},
+        {"a.gltf", "{\n\n  [", "line 3, column 3: "},
+        {"a.dae", "<COLLADA>\n\n  <a></b>", "line 3, column 10: "},
+    };
+    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++) {
+        write_file(causes[i][0], causes[i][1]);
+        refuse(causes[i][2], ADD("'path':'%s'"), causes[i][0]);
+    }
     refuse("scale: must not be zero", ADD("'path':'t.obj','scale':[1,0,1]"));
     refuse("scale: is only for a mesh that is given by the path", ADD("'scale':2"));
     refuse("cannot be given with vertices", ADD("'path':'t.obj','vertices':[]"));

@@ -172,8 +172,9 @@ Test(urdf, links_meet_each_other_only_if_asked) {
 }
 
 Test(urdf, packages_are_found_above_the_file_or_where_told) {
-    const char *const folders[] = {"kit", "kit/urdf", "other"};
-    for (int i = 0; i < 3; i++) {
+    const char *const folders[] = {"kit",  "kit/urdf",   "other",          "other/grip",
+                                   "hand", "hand/share", "hand/share/hand"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
         char path[4096];
         snprintf(path, sizeof path, "%s/%s", fixture_root(), folders[i]);
         cr_assert_eq(mkdir(path, 0700), 0);
@@ -187,10 +188,24 @@ Test(urdf, packages_are_found_above_the_file_or_where_told) {
     call("scene_load", "{'path':'kit/urdf/r.urdf'}");
     cr_assert_float_eq(number(body("l"), "bounds.max.1"), 6, 1e-4);
     write_robot("kit/urdf/r.urdf", MESH("package://renamed/t.obj"));
-    call("scene_load", "{'path':'kit/urdf/r.urdf'}");
+    const cJSON *guessed = call("scene_load", "{'path':'kit/urdf/r.urdf'}");
+    cr_assert_not_null(strstr(shown(guessed, "warnings"), "are taken from above this file"));
     cr_assert_float_eq(number(body("l"), "bounds.max.1"), 3, 1e-4);
     call("scene_load", "{'path':'kit/urdf/r.urdf','robot':{'packages':{'renamed':'other'}}}");
     cr_assert_float_eq(number(body("l"), "bounds.max.1"), 6, 1e-4);
+
+    write_file("other/grip/t.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 3\nf 1 2 3\nf 1 2 4\n");
+    write_file("hand/share/hand/Left 1.OBJ", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 3\nf 1 2 3\nf 1 2 4\n");
+    const char *const links[] = {MESH("package://grip/t.obj"), MESH("package://grip\\T.obj"),
+                                 MESH("package://hand/left%201.obj"),
+                                 MESH("file://../../other/grip/%74.obj")};
+    for (size_t i = 0; i < sizeof links / sizeof *links; i++) {
+        write_robot("kit/urdf/r.urdf", links[i]);
+        call("scene_load", "{'path':'kit/urdf/r.urdf'}");
+        cr_assert_float_eq(number(body("l"), "bounds.max.1"), 9, 1e-4, "%s", links[i]);
+    }
+    write_robot("r.urdf", MESH("file://$(find kit)/t.obj"));
+    refuse("run xacro", "scene_load", "{'path':'r.urdf'}");
     write_robot("r.urdf", MESH("package://lost/t.obj"));
     refuse("`packages` can give", "scene_load", "{'path':'r.urdf'}");
 }
@@ -225,8 +240,10 @@ Test(urdf, mistakes_are_named_with_their_line) {
         write_robot("r.urdf", cases[i][1]);
         refuse(cases[i][0], "scene_load", "{'path':'r.urdf'}");
     }
-    const cJSON *result =
-        load_robot(LINK("a") LINK("b") JOINT("j", "revolute", "a", "b", LIMIT) "<gazebo/>", "");
+    const cJSON *result = load_robot(
+        LINK("a") LINK("b") JOINT("j", "revolute", "a", "b", LIMIT "<dynamics friction='1'/>") "<gazebo/>",
+        "");
+    cr_assert_not_null(strstr(shown(result, "warnings"), "have no friction: 1, starting with"));
     cr_assert_not_null(strstr(shown(result, "warnings"), "are ignored: 1, starting with"));
     refuse("pose must keep 'j' from -1 to 1", "scene_load", "{'path':'r.urdf','robot':{'pose':{'j':2}}}");
     refuse("pose names 'k'", "scene_load", "{'path':'r.urdf','robot':{'pose':{'k':0}}}");
