@@ -44,12 +44,20 @@ export class Inspector {
     }
     const asked = ['bodyState', 'whyStill'].map((tool) => call(tool, { world, body }));
     const [state, why] = await Promise.all(asked).catch((error) => {
-      if (error.cause === 'not_found' && body === this.name) {
-        this.choose();
+      if (error.cause !== 'not_found') {
+        throw error;
       }
-      throw error;
+      // A name that was mistyped deserves a notice, but a body that has left the world does not.
+      if (body === this.name) {
+        const mistyped = !this.bounds;
+        this.choose();
+        if (mistyped) {
+          throw error;
+        }
+      }
+      return [];
     });
-    if (body !== this.name) {
+    if (!state || body !== this.name) {
       return;
     }
     this.bounds = state.bounds;

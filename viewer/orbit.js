@@ -6,6 +6,7 @@ import { along, dot, looking, minus } from './space.js';
 const RADIANS_PER_PIXEL = 0.006;
 const ZOOM_PER_PIXEL = 0.0015;
 const CLICK_SLACK = 4; // pixels that a click may wander
+const FILL = 0.88; // the share of the view that what is framed fills
 const STEEPEST = 1.55; // rad
 
 export class Orbit {
@@ -111,7 +112,7 @@ export class Orbit {
         min.map((low, axis) => (bits & (1 << axis) ? max[axis] : low)),
         this.target,
       );
-      return slopes.map((slope, axis) => Math.abs(dot(corner, axes[axis])) / slope - dot(corner, axes[2]));
+      return slopes.map((slope, axis) => Math.abs(dot(corner, axes[axis])) / (FILL * slope) - dot(corner, axes[2]));
     });
     this.distance = Math.max(...distances) || 1;
   }

@@ -161,6 +161,13 @@ test('far out, it draws, picks and follows edits, and names stay text', { timeou
   assert.ok(Math.abs((await find(page, 'kinematic')).x - escorted.x) < 2);
   await keep(page, 'far');
 
+  await call('body_remove', { world, body: name });
+  await page.locator('#hint').waitFor();
+  assert.equal(await page.textContent('#notice'), '');
+  await page.fill('#find', '<b>gone</b>');
+  await page.press('#find', 'Enter');
+  await shows(page, '#notice', 'no body is named "<b>gone</b>"');
+
   await call('world_drop', { world });
   await shows(page, '#notice', `There is no world named "${world}"`);
   await shows(page, '#counts', '0 bodies');
@@ -168,7 +175,7 @@ test('far out, it draws, picks and follows edits, and names stay text', { timeou
 
 test('it asks for a token, or takes one from the address', { timeout: 90_000 }, async (t) => {
   const [token, tokenFile] = ['a+token/for-this-test', join(temporaryRoot(t), 'tokens')];
-  writeFileSync(tokenFile, `${token}\n`);
+  writeFileSync(tokenFile, `${token}\na-token-that-only-watches read-only\n`);
   const address = await startDaemon(t, ['--scene', 'truck', '--token-file', tokenFile]);
   const page = await openViewer(t, address);
   await page.fill('#token', 'not-the-right-token');
@@ -184,4 +191,13 @@ test('it asks for a token, or takes one from the address', { timeout: 90_000 }, 
   const linked = await openViewer(t, address, `#token=${token}`);
   await shows(linked, '#counts', '4 bodies');
   assert.equal(linked.url(), `http://${address}/`);
+  await linked.reload();
+  await shows(linked, '#counts', '4 bodies');
+
+  const watching = await openViewer(t, address, '#token=a-token-that-only-watches');
+  await shows(watching, '#tick', /^150$/);
+  await watching.click('#back');
+  await shows(watching, '#notice', 'may only read');
+  await page.click('#step');
+  await shows(watching, '#tick', /^151$/);
 });
