@@ -3,6 +3,8 @@ BUILD ?= build
 OPTIMIZE ?= -O2
 JOBS ?= $(shell nproc)
 PACKAGES := libuv libcjson libxxhash
+# Their headers need no flags.
+PICTURE_PACKAGES := libpng fribidi
 
 # These keep every compiler to the same IEEE operations, so they follow the user's CFLAGS.
 # The straight-line vectoriser of gcc 12 removes the rounding from (double)(float)x.
@@ -17,7 +19,7 @@ INCLUDES := -I. -Iphysics/include -isystem $(LLHTTP_HEADERS) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c17 -D_GNU_SOURCE $(INCLUDES)
 COMPILE = $(CC) $(LANGUAGE) $(OPTIMIZE) -g $(WARNINGS) $(CFLAGS) $(DETERMINISM) -ffunction-sections -MMD -MP
-LIBRARIES := $(shell pkg-config --libs $(PACKAGES) libpng 2>/dev/null) -lm -lresolv -pthread
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES) $(PICTURE_PACKAGES) 2>/dev/null) -lm -lresolv -pthread
 LINK = $(CC) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBRARIES)
 # Criterion finds its tests by section, which the linker would otherwise collect as unused.
 CRITERION := -lcriterion -Wl,--no-gc-sections
@@ -99,8 +101,8 @@ $(BUILD)/test_server: $(call objects,tests/server) | $(BUILD)/physd
 remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
 $(BUILD)/flags: FORCE
-	@pkg-config --exists $(PACKAGES) libpng && test -e $(LLHTTP_SOURCES)/llhttp.c || { \
-		echo 'physd needs $(PACKAGES), libpng and llhttp; `tools/install-packages.sh build` installs them.' >&2; exit 1; }
+	@pkg-config --exists $(PACKAGES) $(PICTURE_PACKAGES) && test -e $(LLHTTP_SOURCES)/llhttp.c || { \
+		echo 'physd needs $(PACKAGES) $(PICTURE_PACKAGES) and llhttp; `tools/install-packages.sh build` installs them.' >&2; exit 1; }
 	$(call remember,$(COMPILE) $(LDFLAGS) $(WIDE_CFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))))
 
 $(BUILD)/scene_names: FORCE

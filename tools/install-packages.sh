@@ -8,6 +8,7 @@ packages_of() {
         command -v cc >/dev/null || echo gcc
         command -v pkg-config >/dev/null || echo pkg-config
         echo libc6-dev libuv1-dev libcjson-dev libxxhash-dev libpng-dev node-llhttp libassimp-dev libxml2-dev
+        echo libfribidi-dev unifont
         ;;
     test) echo libcriterion-dev python3-jsonschema ;;
     fuzz) echo clang libclang-rt-dev ;;

@@ -48,12 +48,14 @@ void catalog_write_list(JsonWriter *json, const char *key, bool all) {
         json_string(json, "name", tool->name);
         json_string(json, "description", tool->about);
         schema_publish(json, "inputSchema", tool->arguments, NULL, SCHEMA_BRIEF);
+        bool pictures = tool->result->name && strcmp(tool->result->name, IMAGE_KEY) == 0;
         // A schema promises structuredContent, beside which some hosts drop an image.
-        if (!tool->result->name || strcmp(tool->result->name, IMAGE_KEY) != 0) {
+        if (!pictures) {
             tool_publish_result(json, "outputSchema", tool, SCHEMA_BRIEF);
         }
         json_begin_object(json, "annotations");
-        json_bool(json, "readOnlyHint", tool->kind == TOOL_READ);
+        // Hosts run read-only tools unasked, and a picture can replace a file.
+        json_bool(json, "readOnlyHint", tool->kind == TOOL_READ && !pictures);
         if (tool->flags & TOOL_ADDITIVE) {
             json_bool(json, "destructiveHint", false);
         }

@@ -29,8 +29,9 @@ typedef struct Canvas {
     Sample *samples;
     Xyz sun; // toward it
     ShadowMap shadows;
-    double grid; // m between lines; 0 for none
-    double pen;  // samples to a stroke's pixel, which grows with a large picture
+    double grid;     // m between lines; 0 for none
+    double pen;      // samples to a stroke's pixel, which grows with a large picture
+    bool lacks_font; // for names that are not ASCII
 } Canvas;
 
 static inline Sample *canvas_sample(const Canvas *canvas, int column, int row) {

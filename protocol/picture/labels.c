@@ -1,15 +1,15 @@
 // Names beside the bodies that show, placed so that none covers another.
 #include "protocol/picture/canvas.h"
 #include "protocol/picture/font.h"
+#include "protocol/picture/unifont.h"
 
 #include <stdlib.h>
 
 enum {
     MAX_LABELS = 64,
-    MAX_TRIED = 1024,    // bodies, in the search for room
-    MAX_CHARACTERS = 28, // of a name; the rest turns into dots
-    MARGIN = 48,         // samples by which a name keeps off an edge if it can
-    TIERS = 6,           // of places above and below a body
+    MAX_TRIED = 1024, // bodies, in the search for room
+    MARGIN = 48,      // samples by which a name keeps off an edge if it can
+    TIERS = 6,        // of places above and below a body
 };
 
 // In the font's units, of which each is this many of a stroke's pixels.
@@ -101,13 +101,41 @@ static double glyph_write(Canvas *canvas, const char *glyph, Xyz top_left) {
 // Likewise.
 static double text_write(Canvas *canvas, const char *text, Xyz top_left) {
     double width = 0;
-    for (int count = 0; *text && count < MAX_CHARACTERS + 2; text++) {
+    for (int count = 0; *text && count < STRIP_CHARACTERS + 2; text++) {
         if ((*text & 0xC0) != 0x80) { // not inside a UTF-8 sequence
             Xyz at = {top_left.x + (canvas ? width * UNIT * canvas->pen : 0), top_left.y, 0};
-            width += glyph_write(canvas, font_glyph(count++ < MAX_CHARACTERS ? *text : '.'), at) + LETTER_GAP;
+            width +=
+                glyph_write(canvas, font_glyph(count++ < STRIP_CHARACTERS ? *text : '.'), at) + LETTER_GAP;
         }
     }
     return width - LETTER_GAP;
+}
+
+// The pen strokes are kept for ASCII, since they stay smooth at any size and need no file.
+static bool needs_unifont(const char *name) {
+    while (*name && (unsigned char)*name < 0x80) {
+        name++;
+    }
+    return *name != '\0';
+}
+
+// In samples. `font` may be NULL.
+static double name_width(const Canvas *canvas, const Unifont *font, const char *name) {
+    return canvas->pen * (font && needs_unifont(name) ? unifont_set(font, name).width
+                                                      : UNIT * text_write(NULL, name, (Xyz){0}));
+}
+
+// Its pixels are those of a stroke, and start on those of the picture so that they stay sharp.
+static void strip_draw(Canvas *canvas, const Strip *strip, Xyz top_left) {
+    int left = (int)top_left.x / SAMPLES_ACROSS * SAMPLES_ACROSS;
+    int top = (int)top_left.y / SAMPLES_ACROSS * SAMPLES_ACROSS;
+    for (int down = 0; down / canvas->pen < UNIFONT_HEIGHT; down++) {
+        for (int right = 0; right / canvas->pen < strip->width; right++) {
+            if (strip->columns[(int)(right / canvas->pen)] >> (int)(down / canvas->pen) & 1) {
+                sample_blend(canvas_sample(canvas, left + right, top + down), COLOR_WHITE, 1);
+            }
+        }
+    }
 }
 
 static bool tag_fits(const Canvas *canvas, Extent tag, const Extent *taken, uint32_t count) {
@@ -130,9 +158,9 @@ static bool tag_hides_a_mover(const Canvas *canvas, Extent tag) {
 }
 
 // As near its anchor as there is room, above before below, and if it can be over nothing that moves.
-static bool tag_place(const Canvas *canvas, Xyz anchor, const char *name, Extent *taken, uint32_t count) {
+static bool tag_place(const Canvas *canvas, Xyz anchor, double text_width, Extent *taken, uint32_t count) {
     double unit = UNIT * canvas->pen, height = TAG_HEIGHT * unit;
-    double width = (text_write(NULL, name, anchor) + 2 * PADDING) * unit;
+    double width = text_width + 2 * PADDING * unit;
     double left = greater(lesser(anchor.x - width / 2, canvas->lens.width - width - 1), 0);
     for (int place = 0; place < 4 * TIERS; place++) {
         int tier = place / 2 % TIERS;
@@ -146,16 +174,22 @@ static bool tag_place(const Canvas *canvas, Xyz anchor, const char *name, Extent
     return false;
 }
 
-static void tag_draw(Canvas *canvas, Extent tag, const char *name) {
+static void tag_draw(Canvas *canvas, const Unifont *font, Extent tag, const char *name) {
     for (int row = (int)tag.min.y; row <= (int)tag.max.y; row++) {
         for (int column = (int)tag.min.x; column <= (int)tag.max.x; column++) {
             sample_blend(canvas_sample(canvas, column, row), (Xyz){0.03, 0.04, 0.07}, 0.82);
         }
     }
-    text_write(canvas, name, xyz_along(tag.min, (Xyz){PADDING, PADDING + 0.5, 0}, UNIT * canvas->pen));
+    if (font && needs_unifont(name)) {
+        Strip strip = unifont_set(font, name);
+        Xyz inset = {PADDING * UNIT, TAG_HEIGHT * UNIT - UNIFONT_HEIGHT, 0};
+        strip_draw(canvas, &strip, xyz_along(tag.min, inset, canvas->pen));
+    } else {
+        text_write(canvas, name, xyz_along(tag.min, (Xyz){PADDING, PADDING + 0.5, 0}, UNIT * canvas->pen));
+    }
 }
 
-bool canvas_label(Canvas *canvas, Buffer *labels) {
+static bool labels_draw(Canvas *canvas, const Unifont *font, Buffer *labels) {
     const Figure *figures = ITEMS_OF(canvas->drawing->figures, Figure);
     uint32_t figure_count = COUNT_OF(canvas->drawing->figures, Figure), count = 0;
     Showing *showings = calloc(figure_count + 1, sizeof *showings);
@@ -172,7 +206,7 @@ bool canvas_label(Canvas *canvas, Buffer *labels) {
     for (const Showing *at = showings; at->samples > 0 && at < showings + MAX_TRIED && count < MAX_LABELS;
          at++) {
         const char *name = figures[at->figure].name;
-        if (tag_place(canvas, at->anchor, name, tags, count)) {
+        if (tag_place(canvas, at->anchor, name_width(canvas, font, name), tags, count)) {
             Stroke leader = {.paint = {COLOR_WHITE, 0.7}, .width = 0.9f, .through = 1};
             canvas_ink(canvas, at->anchor, extent_nearest(tags[count++], at->anchor), &leader);
             leader.width = 3.5f;
@@ -182,8 +216,21 @@ bool canvas_label(Canvas *canvas, Buffer *labels) {
         }
     }
     for (uint32_t i = 0; i < count && !labels->failed; i++) {
-        tag_draw(canvas, tags[i], ITEMS_OF(*labels, Label)[i].name);
+        tag_draw(canvas, font, tags[i], ITEMS_OF(*labels, Label)[i].name);
     }
     free(showings);
     return !labels->failed;
+}
+
+bool canvas_label(Canvas *canvas, Buffer *labels) {
+    bool needed = false;
+    FOR_EACH_ITEM(canvas->drawing->figures, const Figure, figure) {
+        needed = needed || needs_unifont(figure->name);
+    }
+    Unifont font = {0};
+    bool opened = needed && unifont_open(&font);
+    canvas->lacks_font = needed && !opened;
+    bool drawn = labels_draw(canvas, opened ? &font : NULL, labels);
+    unifont_free(&font);
+    return drawn;
 }

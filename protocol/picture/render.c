@@ -200,6 +200,7 @@ bool render_drawing(Drawing *drawing, const RenderSpec *spec, Rendering *renderi
     bool whole = raster->speck && raster->vertices && canvas->samples &&
                  canvas_paint(&renderer, spec->shadows, &rendering->labels) &&
                  canvas_encode(canvas, spec, &rendering->png);
+    rendering->lacks_font = canvas->lacks_font;
     free(raster->vertices);
     free(canvas->samples);
     free(canvas->shadows.nearness);

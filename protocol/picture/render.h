@@ -13,8 +13,9 @@ typedef struct RenderSpec {
 // A zeroed one is ready. The caller frees both buffers, also after a failure.
 typedef struct Rendering {
     Buffer png;
-    Buffer labels; // of Label
-    double grid;   // m between its lines
+    Buffer labels;   // of Label
+    double grid;     // m between its lines
+    bool lacks_font; // so some names show as boxes
 } Rendering;
 
 // It may run on any thread.

@@ -3,6 +3,7 @@
 #include "protocol/host/image.h"
 #include "protocol/picture/render.h"
 #include "protocol/picture/sitting.h"
+#include "protocol/picture/unifont.h"
 #include "protocol/tools/tools.h"
 
 enum {
@@ -81,6 +82,7 @@ static const Field result_fields[] = {
     {"simplified", &type_u32, "Pieces drawn coarser than they are, if any", .flags = FIELD_OPTIONAL},
     {"labels", LIST_OF(OBJECT_OF(label_fields)), "With names: those that found room",
      .flags = FIELD_OPTIONAL},
+    {"warnings", LIST_OF(&type_string), "On what could not be drawn, if any", .flags = FIELD_OPTIONAL},
     SITTING_RESULT,
     {0},
 };
@@ -135,6 +137,13 @@ static void write_result(Job *job, const Camera *camera, const Rendering *render
     if (arguments->subject.shows[OVERLAY_NAMES]) {
         write_labels(json, &rendering->labels);
     }
+    if (rendering->lacks_font) {
+        json_begin_array(json, "warnings");
+        json_string(json, NULL,
+                    "names that are not ASCII show as boxes: install GNU Unifont as " UNIFONT_PATH
+                    ", or name its .hex file in $" UNIFONT_VARIABLE);
+        json_end_array(json);
+    }
     sitting_write(json, sitting);
 }
 
@@ -187,9 +196,8 @@ static CallStatus capture_run(Job *job) {
 
 const Tool scene_capture_tool = {
     .name = "scene_capture",
-    .about = "See the world: a PNG of its colliders. Blue is static, orange dynamic, green kinematic, yellow "
-             "soft, "
-             "magenta a trigger. By default it frames what can move.",
+    .about = "See the world: a PNG of its colliders. Blue is static, orange dynamic, green kinematic, "
+             "yellow soft, magenta a trigger. By default it frames what can move.",
     .details =
         "It shows the world as it was when the call began, and holds up no other client. A picture has at "
         "most 4,194,304 pixels.",

@@ -1,9 +1,11 @@
 // Pictures, read back pixel by pixel and checked against rays.
 #include "protocol/host/catalog.h"
 #include "protocol/picture/space.h"
+#include "protocol/picture/unifont.h"
 #include "tests/protocol/fixture.h"
 
 #include <png.h>
+#include <stdlib.h>
 
 HOST_SUITE(capture);
 
@@ -125,6 +127,42 @@ Test(capture, it_frames_what_moves_and_not_a_vast_floor_or_what_fell_off_it) {
     cr_assert_eq(count_hue(&picture, '-'), WIDTH * HEIGHT);
 }
 
+static Picture shoot_named(const char *name) {
+    load("{'name':'%s'," CUBE "}", name);
+    return shoot(",'show':['names']");
+}
+
+Test(capture, names_in_other_scripts_are_told_apart) {
+    Picture box = shoot_named("箱"), ball = shoot_named("球");
+    cr_assert_gt(count_differing(&box, &ball, 100), 20);
+    cr_assert_null(cJSON_GetObjectItem(ball.result, "warnings"));
+
+    setenv(UNIFONT_VARIABLE, "/dev/null", 1);
+    box = shoot_named("箱"), ball = shoot_named("球");
+    cr_assert_eq(count_differing(&box, &ball, 0), 0);
+    cr_assert_not_null(strstr(string(ball.result, "warnings.0"), "install GNU Unifont"));
+    cr_assert_null(cJSON_GetObjectItem(shoot_named("box").result, "warnings"));
+}
+
+Test(capture, scripts_are_ordered_joined_and_marked) {
+    Unifont font = {0};
+    cr_assert(unifont_open(&font));
+    Strip pair = unifont_set(&font, "\u05D0\u05D1"), second = unifont_set(&font, "\u05D1");
+    cr_assert_arr_eq(pair.columns, second.columns, second.width * sizeof *pair.columns, "right to left");
+    Strip joined = unifont_set(&font, "\u0644\u0627"), ligature = unifont_set(&font, "\uFEFB");
+    cr_assert_arr_eq(joined.columns, ligature.columns, sizeof joined.columns);
+    Strip marked = unifont_set(&font, "e\u0301"), plain = unifont_set(&font, "e");
+    cr_assert_eq(marked.width, plain.width);
+    cr_assert_arr_neq(marked.columns, plain.columns, sizeof plain.columns);
+    Buffer name = {0};
+    for (int i = 0; i < 85; i++) {
+        buffer_append_text(&name, "箱");
+    }
+    cr_assert_eq(unifont_set(&font, buffer_text(&name)).width, STRIP_CHARACTERS * 16 + 8);
+    buffer_free(&name);
+    unifont_free(&font);
+}
+
 Test(capture, a_missing_tile_shows_though_nothing_is_near_it) {
     load("{'name':'crate'," CUBE ",'position':[0,1,0]}");
     for (int i = 0; i < 25; i++) {
@@ -150,6 +188,15 @@ Test(capture, every_overlay_can_be_drawn_and_changes_nothing) {
         cr_assert_gt(count_differing(&marked, &plain, 20), 20, "%s", scenes[i]);
         cr_assert_str_eq(step(4), unseen, "%s", scenes[i]);
     }
+}
+
+Test(capture, hosts_are_not_told_that_it_only_reads) {
+    Buffer text = {0};
+    catalog_write_list(&(JsonWriter){.buffer = &text}, NULL, true);
+    const char *entry = strstr(buffer_text(&text), "{\"name\":\"scene_capture\"");
+    cr_assert_not_null(entry);
+    cr_assert_eq(strstr(entry, "readOnlyHint\":"), strstr(entry, "readOnlyHint\":false"));
+    buffer_free(&text);
 }
 
 Test(capture, bad_requests_are_refused) {
