@@ -1,16 +1,23 @@
 // Making, changing, seating and reading characters.
 #include "physics/body/edit.h"
+#include "physd/query.h"
 #include "physics/base/error.h"
 #include "physics/body/sleep.h"
 #include "physics/character/characters.h"
 #include "physics/character/walker.h"
+#include "physics/contact/filter.h"
 #include "physics/contact/pairs.h"
 #include "physics/world/hash.h"
+
+#include <stdlib.h>
 
 // An adult's run, in m/s, and jump, in m; the legs' share of each scales with the height.
 #define RUN_SPEED 3.9f
 #define JUMP_BASE 0.55f
 #define JUMP_OF_LEGS 0.35f
+
+// Headroom is looked for with this share of the radius, so that a wall which it leans on takes none.
+#define HEADROOM_SHARE 0.85f
 
 PhysdCharacterDef physd_character_default(void) {
     return (PhysdCharacterDef){.slope_limit = (float)(50.0 * PI / 180.0),
@@ -62,9 +69,49 @@ void character_let_go(Character *self, Vec3 up) {
     }
 }
 
+static bool is_in_the_way(const PhysdWorld *world, uint32_t body, const PhysdCollider *capsule,
+                          PhysdOverlap overlap) {
+    uint32_t other = overlap.body.index;
+    const PhysdCollider *collider = &world_body_compound(world, other)->colliders[overlap.collider];
+    return other != body && (collider->group & capsule->mask) != 0 &&
+           (capsule->group & collider->mask) != 0 && !bodies_are_excluded(world, body, other) &&
+           !soft_gives_way(world, body, other);
+}
+
+// One that stood up into a roof would be wedged, and would escape through it.
+static bool check_headroom(const PhysdWorld *world, uint32_t body, const PhysdBodyDef *def,
+                           PhysdError *error) {
+    const Character *self = part_read(world, PART_CHARACTER, body);
+    const PhysdCollider *capsule = def->colliders;
+    if (self == NULL || self->mode != PHYSD_CHARACTER_GROUNDED ||
+        !point_equal(def->position, self->position) ||
+        capsule->shape.height <= character_height(world, body) || !capsule->can_collide || capsule->trigger) {
+        return true;
+    }
+    float radius = character_shape(world, body)->radius;
+    float clearance = (1.0f - HEADROOM_SHARE) * radius; // under the probe, above its soles
+    float height = capsule->shape.height - clearance;
+    float rise = clearance + 0.5f * height - (self->anchor_drop + radius);
+    Vec3 up = character_up(world, body);
+    PhysdProbe probe = {{.kind = PHYSD_CAPSULE, .radius = HEADROOM_SHARE * radius, .height = height},
+                        point_offset(self->position, vec3_scale(up, rise)),
+                        turn_between(vec3(0.0f, 1.0f, 0.0f), up)};
+    PhysdOverlap *overlaps;
+    uint32_t count;
+    if (!physd_overlap(world, &probe, NULL, &overlaps, &count, error)) {
+        return false;
+    }
+    bool clear = true;
+    for (uint32_t i = 0; i < count && clear; i++) {
+        clear = !is_in_the_way(world, body, capsule, overlaps[i]) ||
+                error_set(error, PHYSD_INVALID, "height", "it has no room to stand %g m tall under \"%s\"",
+                          capsule->shape.height, physd_body_name(world, overlaps[i].body));
+    }
+    free(overlaps);
+    return clear;
+}
+
 static bool check_body(const PhysdWorld *world, uint32_t body, const PhysdBodyDef *def, PhysdError *error) {
-    (void)world;
-    (void)body;
     if (def->type != PHYSD_KINEMATIC) {
         return error_set(error, PHYSD_INVALID, "type",
                          "a character is kinematic; `character: null` makes it a plain body of any type");
@@ -85,7 +132,8 @@ static bool check_body(const PhysdWorld *world, uint32_t body, const PhysdBodyDe
     }
     return error_check_range(error, "radius", capsule->shape.radius, (float)PHYSD_MIN_CHARACTER_RADIUS,
                              PHYSD_MAX_CHARACTER_HEIGHT) &&
-           error_check_range(error, "height", capsule->shape.height, 0.0, PHYSD_MAX_CHARACTER_HEIGHT);
+           error_check_range(error, "height", capsule->shape.height, 0.0, PHYSD_MAX_CHARACTER_HEIGHT) &&
+           check_headroom(world, body, def, error);
 }
 
 static bool check_def(const PhysdCharacterDef *def, PhysdError *error) {

@@ -69,7 +69,11 @@ Test(character, it_crouches_through_a_tunnel_and_pushes_a_jelly_aside) {
     CONTROL("{'height':1}");
     step(1);
     cr_expect_float_eq(number(body("walker"), "position.1"), 0.5, 1e-3);
-    step(55);
+    step(15);
+    refuse("no room to stand 1.8 m tall under 'roof'", "body_set",
+           "{'body':'walker','character':{'height':1.8}}");
+    CONTROL("{'height':1.09}");
+    step(40);
     CONTROL("{'height':1.8}");
     step(1);
     cr_expect_float_eq(number(body("walker"), "position.1"), 0.9, 1e-3);
