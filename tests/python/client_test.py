@@ -1,4 +1,5 @@
 """The client, against real physd processes."""
+import array
 import pickle
 import subprocess
 
@@ -16,6 +17,14 @@ class ClientTest(Case):
         self.daemon = self.start([PHYSD, "serve", "--scene", "demo", "--listen", listen, *options],
                                  stderr=subprocess.PIPE)
         return next(line for line in self.daemon.stderr if "listening on" in line).split()[-1]
+
+    def test_paths_and_arrays_are_sent_as_json(self):
+        with Client.spawn("--scene", "demo", "--root", self.folder, program=PHYSD) as client:
+            client.call("body_set", body="crate", position=array.array("d", [1, 2, 3]))
+            self.assertEqual(client.call("bodyState", body="crate")["position"], [1, 2, 3])
+            client.call("scene_save", path=self.folder / "saved.json")
+            self.assertTrue((self.folder / "saved.json").is_file())
+            self.assertRaisesRegex(TypeError, "a set cannot", client.call, "body_remove", body={"crate"})
 
     def test_every_transport_gives_the_same_hash(self):
         expected = self.spawn("--scene", "demo").call("sim_step", ticks=50)["hash"]

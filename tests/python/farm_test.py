@@ -1,10 +1,13 @@
 """physd-farm on local processes, judged by what physd itself answers."""
 import json
+import os
 import re
 import shutil
+import signal
+import subprocess
 
 from physd import Client
-from support import GRID, PHYSD, PUSH, REPOSITORY, Case
+from support import FARM, GRID, PATIENCE, PHYSD, PUSH, REPOSITORY, Case
 
 
 def results_of(process):
@@ -43,6 +46,39 @@ class FarmTest(Case):
         self.assertEqual(results_of(swept)[0]["hash"], expected)
         self.assertEqual(results_of(self.farm("replay", "levels/arm.json"))[0]["hash"], expected)
 
+    def test_a_rig_travels_with_its_files(self):
+        scene = json.loads((REPOSITORY / "scenes/ponytail.json").read_text())
+        rig = next(body["rig"] for body in scene["bodies"] if "rig" in body)
+        (self.folder / "hair.json").write_text(json.dumps(rig["strut"]))
+        for name, strut in [("one.json", "hair.json"), ("list.json", ["hair.json"])]:
+            rig["strut"] = strut
+            (self.folder / name).write_text(json.dumps(scene))
+        run = self.farm("replay", "ponytail", "one.json", "list.json")
+        self.assertEqual(run.returncode, 0, run.stdout)
+        self.assertEqual(len({result["hash"] for result in results_of(run)}), 1)
+
+    def test_a_signal_ends_the_work_under_way_and_leaves_nothing(self):
+        stuck = self.folder / "stuck"  # It says when it has work, which it never finishes.
+        stuck.write_text(f"""#!/bin/sh
+            [ "$1" = --version ] && exec '{PHYSD}' "$1"
+            [ "$1" = stdio ] && read -r ping && echo '{{"id":1,"result":{{}}}}' && read -r call
+            echo $$ >busy
+            exec sleep {2 * PATIENCE}""")
+        stuck.chmod(0o755)
+        os.mkfifo(self.folder / "busy")
+        (self.folder / "tmp").mkdir()
+        (self.folder / "grid.json").write_text(json.dumps(GRID))
+        for number, work in [(signal.SIGINT, ["sweep", "demo", "grid.json"]),
+                             (signal.SIGTERM, ["replay", "demo", "wall"])]:
+            farm = self.start([*FARM, *work, "-j", "1", "--physd", stuck], stdout=subprocess.PIPE,
+                              env={**os.environ, "TMPDIR": str(self.folder / "tmp")},
+                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+            child = int((self.folder / "busy").read_text())
+            farm.send_signal(number)
+            self.assertEqual((farm.wait(PATIENCE), farm.stdout.read()), (128 + number, ""))
+            self.assertRaises(ProcessLookupError, os.kill, child, 0)
+            self.assertEqual(os.listdir(self.folder / "tmp"), [])
+
     def test_the_worst_variant_sets_the_exit_status(self):
         remove = {"tool": "body_remove", "arguments": {"body": "crate"}}
         variants = [{"actions": [PUSH]}, {"actions": [remove, {**PUSH, "at": 1}]},
@@ -80,6 +116,9 @@ class FarmTest(Case):
         wide = {"field": "at", "from": 0, "to": 1, "count": 5000}
         for scene, sweep, cause in [
                 ("demo", '{"ticks":\n,}', "line 2 column 1"),
+                ("demo", "\r\n", "is empty"),
+                ("demo", json.dumps({**GRID, "tiks": 1}), 'in the sweep: tiks.*"ticks"'),
+                ("demo", '{"variants":[{"actions":[{"arguments":{"path":"a.obj"}}]}]}', "names a file"),
                 ("demo", '{"ticks":NaN}', "NaN is not"),
                 ("demo", '{"ticks":1,"ticks":2}', "repeated"),
                 ("demo", '{"ticks":1}', "either variants"),

@@ -59,6 +59,15 @@ def _open_socket(address: str, timeout: float | None) -> socket.socket:
     return remote
 
 
+def _plain(value: Any) -> Any:
+    """Paths, and arrays such as NumPy's, as JSON has them."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+
 def _deadline(timeout: float | None) -> float | None:
     return None if timeout is None else time.monotonic() + timeout
 
@@ -139,6 +148,11 @@ class Client:
         self._channel.close()
         self._end_process()
 
+    def kill(self) -> None:
+        """Ends a spawned physd at once. Another thread may do this, to break off a call."""
+        if process := self._process:
+            process.kill()
+
     def __enter__(self) -> Client:
         return self
 
@@ -153,7 +167,8 @@ class Client:
             raise
 
     def _queue(self, message: Json) -> None:
-        line = json.dumps({"jsonrpc": "2.0", **message}, allow_nan=False, separators=(",", ":"))
+        line = json.dumps({"jsonrpc": "2.0", **message}, allow_nan=False, separators=(",", ":"),
+                          default=_plain)
         self._unsent += line.encode() + b"\n"
 
     def _await_reply(self, call_id: int) -> Json:

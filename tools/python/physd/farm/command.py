@@ -6,6 +6,7 @@ import json
 import math
 import os
 import shutil
+import signal
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -13,8 +14,8 @@ from contextlib import closing
 from pathlib import Path
 
 from physd.client import Json
-from physd.farm.inputs import Sweep, pack_scene, replay_jobs
-from physd.farm.jobs import CannotRun
+from physd.farm.inputs import Sweep, pack, replay_jobs
+from physd.farm.jobs import CannotRun, Program
 from physd.farm.pools import DaskPool, LocalPool, Pool, run_in_order
 
 EXIT_PASSED, EXIT_FAILED, EXIT_CANNOT_RUN, EXIT_INTERRUPTED = 0, 1, 2, 130
@@ -60,11 +61,11 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def open_pool(options: argparse.Namespace, program: str) -> Pool:
+def open_pool(options: argparse.Namespace, program: Program) -> Pool:
     if options.scheduler is None:
         return LocalPool(program, options.jobs or len(os.sched_getaffinity(0)))
-    worker_program = options.worker_physd or (program if options.physd else "physd")
-    return DaskPool(worker_program, options.scheduler, options.wait)
+    worker_program = options.worker_physd or (program.path if options.physd else "physd")
+    return DaskPool(Program(worker_program), options.scheduler, options.wait)
 
 
 def find_program(chosen: str | None) -> str:
@@ -96,9 +97,9 @@ def report(results: Iterable[Json], descending: bool = False) -> int:
 
 
 def run(options: argparse.Namespace) -> int:
-    program = find_program(options.physd)
+    program = Program(find_program(options.physd))
     sweep = Sweep(options.sweep) if options.command == "sweep" else None
-    scene = None if options.scene is None else pack_scene(options.scene, program)
+    scene = None if options.scene is None else pack(options.scene, program)
     with closing(open_pool(options, program)) as pool:
         pool.await_workers()
         if sweep and scene:
@@ -108,6 +109,8 @@ def run(options: argparse.Namespace) -> int:
 
 
 def main() -> int:
+    # As an exception, so that the processes end and their folders are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         return run(parse_arguments())
     except BrokenPipeError:

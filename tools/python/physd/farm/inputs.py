@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from physd.client import Json
-from physd.farm.jobs import CannotRun, File, Job, Replay, Trials, Unreadable, Variant, complaint_of, run_physd
+from physd.farm.jobs import CannotRun, File, Job, Program, Replay, Trials, Unreadable, Variant, complaint_of
 
 MAX_VARIANTS = 10_000_000
 MAX_JOB_VARIANTS = 64  # which are run again if their worker is lost
 JOBS_PER_PROCESS = 4  # so that processes finish at about the same time
+FILE_KEYS = ("path", "strut")  # of a mesh or robot, and of a rig
 
 
 def read_bytes(name: str) -> bytes:
@@ -24,12 +25,17 @@ def read_bytes(name: str) -> bytes:
         raise CannotRun(f"{name}: {error.strerror}") from None
 
 
+def is_file_reference(key: str, value: Any) -> bool:
+    items = value if isinstance(value, list) else [value]
+    return spelling(key) in FILE_KEYS and any(isinstance(item, str) for item in items)
+
+
 def names_files(content: bytes) -> bool:
     found = False
 
     def look(members: list[tuple[str, Any]]) -> None:
         nonlocal found
-        found = found or any(spelling(key) == "path" and isinstance(value, str) for key, value in members)
+        found = found or any(is_file_reference(key, value) for key, value in members)
 
     try:
         json.loads(content, object_pairs_hook=look)
@@ -38,23 +44,21 @@ def names_files(content: bytes) -> bool:
     return found
 
 
-def pack(name: str, program: str) -> File:
-    """Reads a recording or a scene, with the meshes and robots that it names put into it."""
+def pack(name: str, program: Program) -> File:
+    """Reads a recording or a scene, with the files that it names put into it."""
+    if name.isidentifier() and not Path(name).is_file():
+        return File(name, None)  # A built-in scene.
     content = read_bytes(name)
     if name.lower().endswith(".urdf") or names_files(content):
-        process = run_physd(program, "import", str(Path(name).absolute()))
+        process = program.run("import", str(Path(name).absolute()))
         if process.returncode != 0:
             raise CannotRun(complaint_of(process))
         return File(name + ".json" if name.lower().endswith(".urdf") else name, process.stdout)
     return File(name, content)
 
 
-def pack_scene(name: str, program: str) -> File:
-    built_in = name.isidentifier() and not Path(name).is_file()
-    return File(name, None) if built_in else pack(name, program)
-
-
-def replay_jobs(names: Sequence[str], scene: File | None, options: list[str], program: str) -> Iterator[Job]:
+def replay_jobs(names: Sequence[str], scene: File | None, options: list[str],
+                program: Program) -> Iterator[Job]:
     for name in names:
         try:
             yield Replay(pack(name, program), scene, options)
@@ -113,8 +117,14 @@ class Sweep:
     """The arguments of sim_try, with no limit of 1,024 variants."""
 
     def __init__(self, name: str) -> None:
+        content = read_bytes(name)
+        if not content.strip():
+            raise CannotRun(f"{name}: is empty; a sweep is an object with the arguments of sim_try")
+        if names_files(content):
+            raise CannotRun(f"{name}: an action names a file, which would not reach the workers; put that "
+                            "body in the scene, or give its geometry as `physd import` prints it")
         try:
-            self._parse(json.loads(read_bytes(name), object_pairs_hook=refuse_repeats,
+            self._parse(json.loads(content, object_pairs_hook=refuse_repeats,
                                    parse_float=finite_number, parse_constant=finite_number))
         except (ValueError, RecursionError, OverflowError) as error:
             raise CannotRun(f"{name}: {error}") from None

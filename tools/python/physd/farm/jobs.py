@@ -4,15 +4,63 @@ from __future__ import annotations
 import json
 import subprocess
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from physd.client import Client, Disconnected, Json, Refused
 
+VARIED = ("variants", "vary", "actions")  # the arguments of sim_try that differ between variants
+
 
 class CannotRun(Exception):
     """The whole run has to stop."""
+
+
+class Program:
+    """Starts physd's processes, and knows them so that another thread can end them."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._kills: set[Callable[[], None]] = set()
+        self._stopped = False
+
+    def run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        try:
+            process = subprocess.Popen([self.path, *arguments], stdin=subprocess.DEVNULL,
+                                       stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        except OSError as error:
+            raise CannotRun(f"cannot run {self.path}: {error.strerror}") from None
+        with process, self.running(process.kill):
+            printed, said = process.communicate()
+        return subprocess.CompletedProcess(process.args, process.returncode, printed, said)
+
+    def solver_revision(self) -> int:
+        version = self.run("--version").stdout.decode(errors="replace")
+        revision = version.partition("(solver revision ")[2].partition(")")[0]
+        if not revision.isdecimal():
+            raise CannotRun(f"{self.path} is not physd")
+        return int(revision)
+
+    @contextmanager
+    def running(self, kill: Callable[[], None]) -> Iterator[None]:
+        self._kills.add(kill)  # Before the test, so that a stop cannot slip between the two.
+        try:
+            if self._stopped:
+                raise CannotRun("the run has been stopped")
+            yield
+        except BaseException:
+            kill()
+            raise
+        finally:
+            self._kills.discard(kill)
+
+    def stop(self) -> None:
+        self._stopped = True
+        for kill in list(self._kills):
+            kill()
 
 
 @dataclass
@@ -31,31 +79,16 @@ class File:
 
 
 class Job(Protocol):
-    def run(self, program: str) -> list[Json]:
+    def run(self, program: Program) -> list[Json]:
         """Returns results, each with a `status`: passed, failed or error."""
 
     def lost(self, reason: str) -> list[Json]:
         """The results to report if it could not be run."""
 
 
-def run_physd(program: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
-    except OSError as error:
-        raise CannotRun(f"cannot run {program}: {error.strerror}") from None
-
-
 def complaint_of(process: subprocess.CompletedProcess[bytes]) -> str:
     said = process.stderr.decode(errors="replace").strip().removeprefix("physd: ")
     return said or f"physd ended with status {process.returncode}"
-
-
-def solver_revision(program: str) -> int:
-    version = run_physd(program, "--version").stdout.decode(errors="replace")
-    revision = version.partition("(solver revision ")[2].partition(")")[0]
-    if not revision.isdecimal():
-        raise CannotRun(f"{program} is not physd")
-    return int(revision)
 
 
 @dataclass
@@ -70,13 +103,13 @@ class Trials:
     scene: File
     variants: list[Variant]
 
-    def run(self, program: str) -> list[Json]:
-        solver = solver_revision(program)
+    def run(self, program: Program) -> list[Json]:
+        solver = program.solver_revision()
         results: list[Json] = []
         with tempfile.TemporaryDirectory(prefix="physd-farm-") as folder:
             # A process that dies takes only one variant with it.
             while len(results) < len(self.variants):
-                with self._start(program, folder) as client:
+                with self._start(program, folder) as client, program.running(client.kill):
                     try:
                         for variant in self.variants[len(results):]:
                             results.append(try_variant(client, variant))
@@ -85,10 +118,10 @@ class Trials:
         return [{**variant.label, **result, "solver": solver}
                 for variant, result in zip(self.variants, results)]
 
-    def _start(self, program: str, folder: str) -> Client:
+    def _start(self, program: Program, folder: str) -> Client:
         scene = self.scene.unpack(Path(folder))
         try:
-            return Client.spawn("--root", folder, "--scene", scene, program=program)
+            return Client.spawn("--root", folder, "--scene", scene, program=program.path)
         except Disconnected as error:
             raise CannotRun(str(error).removeprefix("physd: ").replace(scene, self.scene.name)) from None
 
@@ -101,6 +134,8 @@ def try_variant(client: Client, variant: Variant) -> Json:
     try:
         results = client.call("sim_try", variant.arguments)["results"]
     except Refused as refusal:
+        if refusal.kind == "invalid" and refusal.path and not refusal.path.lower().startswith(VARIED):
+            raise CannotRun(f"in the sweep: {refusal}") from None  # Every variant would say the same.
         fault = {"message": refusal.message, "kind": refusal.kind, "path": refusal.path}
         return {"status": "error", "error": fault}
     result = results[0] if results else {"stopped_by": "time"}
@@ -115,12 +150,12 @@ class Replay:
     scene: File | None
     options: list[str]
 
-    def run(self, program: str) -> list[Json]:
-        solver = solver_revision(program)
+    def run(self, program: Program) -> list[Json]:
+        solver = program.solver_revision()
         with tempfile.TemporaryDirectory(prefix="physd-farm-") as folder:
             path = self.file.unpack(Path(folder, "file"))
             scene = ["--scene", self.scene.unpack(Path(folder, "scene"))] if self.scene else []
-            process = run_physd(program, "replay", "--json", *self.options, *scene, path)
+            process = program.run("replay", "--json", *self.options, *scene, path)
         try:
             result = json.loads(process.stdout)["results"][0]
         except ValueError:
@@ -143,7 +178,7 @@ class Unreadable:
     name: str
     reason: str
 
-    def run(self, program: str) -> list[Json]:
+    def run(self, program: Program) -> list[Json]:
         return self.lost(self.reason)
 
     def lost(self, reason: str) -> list[Json]:

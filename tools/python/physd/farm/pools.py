@@ -10,7 +10,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
 from physd.client import Json
-from physd.farm.jobs import CannotRun, Job
+from physd.farm.jobs import CannotRun, Job, Program
 
 JOBS_AHEAD = 8  # for each process: enough to keep it busy behind a slow job, and a bound on memory
 POLL_SECONDS = 1  # between looks at whether the cluster still has workers
@@ -41,7 +41,7 @@ def run_in_order(pool: Pool, jobs: Iterable[Job]) -> Iterator[Json]:
 class LocalPool:
     """Each thread only waits for a physd process."""
 
-    def __init__(self, program: str, processes: int) -> None:
+    def __init__(self, program: Program, processes: int) -> None:
         self.processes = processes
         self._program = program
         self._threads = ThreadPoolExecutor(processes)
@@ -56,13 +56,14 @@ class LocalPool:
         return future.result()
 
     def close(self) -> None:
+        self._program.stop()
         self._threads.shutdown(cancel_futures=True)
 
 
 class DaskPool:
     """Dask itself gives the jobs of a lost worker to another."""
 
-    def __init__(self, program: str, address: str, patience: float) -> None:
+    def __init__(self, program: Program, address: str, patience: float) -> None:
         try:
             self._dask = importlib.import_module("distributed")
             pickler = importlib.import_module("cloudpickle")
@@ -82,12 +83,13 @@ class DaskPool:
         self.processes = 1
 
     def submit(self, job: Job) -> Any:
-        program, packed, unpack = self._program, self._pickler.dumps(job), self._pickler.loads
+        packed, unpack = self._pickler.dumps((job, self._program)), self._pickler.loads
 
         # Only bytes and plain values cross, since Dask would have a worker import any class of ours.
         def physd_job(packed: bytes) -> list[Json] | str:
             try:
-                results: list[Json] = unpack(packed).run(program)
+                work, program = unpack(packed)
+                results: list[Json] = work.run(program)
                 return results
             except Exception as error:
                 return str(error) if type(error).__name__ == "CannotRun" else repr(error)
