@@ -6,11 +6,11 @@
 #include "physics/check/survey.h"
 #include "physics/world/parts.h"
 
-// A scene is in millimetres when no dynamic body is under the first length in m. One body is when it is over
-// the second and as thick as the third, and either dwarfs the ground or is over the second every way.
-#define SCENE_IN_MILLIMETRES 20.0f
-#define BODY_IN_MILLIMETRES 50.0f
-#define THICK_IN_MILLIMETRES 5.0f
+// Lengths in m that suggest millimetres.
+#define SCENE_IN_MILLIMETRES 20.0f // the shortest dynamic body of a scene
+#define BODY_IN_MILLIMETRES 50.0f  // one body
+#define THICK_IN_MILLIMETRES 5.0f  // its thickness; or the shortest body beside it, such as a screw
+#define DWARFING 10.0f             // times the ground's length, at which even a thin body is suspect
 #define MILLIMETRES_IN_A_METRE 1000.0
 
 #define COLLAPSING_STRAIN 0.5 // at the base of a soft body
@@ -31,11 +31,31 @@ static bool has_size(const Survey *survey, uint32_t body) {
     return !body_is_firm(survey, body) && world_body_compound(survey->world, body)->has_solid;
 }
 
+static bool is_oversized(const Survey *survey, uint32_t body, float ground) {
+    float length = length_of(survey, body);
+    float thickness = vec3_smallest(body_sides(survey->world, body));
+    return has_size(survey, body) && length >= BODY_IN_MILLIMETRES &&
+           (thickness >= BODY_IN_MILLIMETRES || (thickness >= THICK_IN_MILLIMETRES && length > ground) ||
+            length > DWARFING * ground);
+}
+
+// A position far from the ground is in the same unit as the size.
+static Point place_in_metres(const Survey *survey, uint32_t body) {
+    Point position = world_body_pose(survey->world, body)->position;
+    Bounds spot = {vec3_from(position), vec3_from(position)};
+    if (survey->ground == NONE ||
+        bounds_overlap(bounds_grow(body_outline(survey->world, survey->ground), BODY_IN_MILLIMETRES), spot)) {
+        return position;
+    }
+    return point_scale(position, 1.0 / MILLIMETRES_IN_A_METRE);
+}
+
 static uint32_t report_millimetres(Survey *survey, uint32_t body) {
     PhysdFinding finding =
         finding_about(survey, PHYSD_FINDING_MILLIMETRES, PHYSD_SEVERITY_WARNING, body, NONE);
     finding.badness = finding.measure = length_of(survey, body);
     finding.cure = MILLIMETRES_IN_A_METRE;
+    finding.top = place_in_metres(survey, body);
     return survey_report(survey, finding);
 }
 
@@ -56,7 +76,8 @@ void check_sizes(Survey *survey) {
         return;
     }
     float ground = survey->ground != NONE ? length_of(survey, survey->ground) : INFINITY;
-    if (length_of(survey, smallest) >= SCENE_IN_MILLIMETRES && length_of(survey, largest) <= ground) {
+    float least = is_oversized(survey, largest, ground) ? THICK_IN_MILLIMETRES : SCENE_IN_MILLIMETRES;
+    if (length_of(survey, smallest) >= least && length_of(survey, largest) <= ground) {
         uint32_t index = report_millimetres(survey, largest);
         for (PhysdBodyId id = physd_body_from(survey->world, 0); id.generation != 0;
              id = physd_body_from(survey->world, id.index + 1)) {
@@ -66,10 +87,7 @@ void check_sizes(Survey *survey) {
     }
     for (uint32_t i = 0; i < survey->loose.count; i++) {
         uint32_t body = survey->loose.items[i];
-        Vec3 sides = body_sides(survey->world, body);
-        if (has_size(survey, body) && vec3_largest(sides) >= BODY_IN_MILLIMETRES &&
-            vec3_smallest(sides) >= THICK_IN_MILLIMETRES &&
-            (vec3_largest(sides) > ground || vec3_smallest(sides) >= BODY_IN_MILLIMETRES)) {
+        if (is_oversized(survey, body, ground)) {
             report_millimetres(survey, body);
             survey_note(survey, body)->misfit = true;
         }

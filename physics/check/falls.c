@@ -156,6 +156,40 @@ static bool report_if_under_floor(Survey *survey, uint32_t body) {
     return true;
 }
 
+// A body is dynamic unless it says otherwise, which is easily forgotten for a floor. It is the lowest body of
+// a scene that has no other floor: a still, level slab, with the next lowest over it.
+static bool report_if_floor_is_loose(Survey *survey, PhysdFinding *finding) {
+    uint32_t lowest[2] = {NONE, NONE};
+    float heights[2] = {INFINITY, INFINITY};
+    for (uint32_t i = 0; i < survey->loose.count; i++) {
+        uint32_t body = survey->loose.items[i];
+        float height = body_level_outline(survey, body).min.y;
+        if (height < heights[1]) {
+            int place = height < heights[0] ? 0 : 1;
+            lowest[1] = lowest[0];
+            heights[1] = heights[0];
+            lowest[place] = body;
+            heights[place] = height;
+        }
+    }
+    if (lowest[1] == NONE || is_floor(survey, survey->ground)) {
+        return false;
+    }
+    const Body *body = world_body(survey->world, lowest[0]);
+    Bounds slab = body_level_outline(survey, lowest[0]);
+    Vec3 half = bounds_half(slab);
+    Vec3 over = vec3_sub(bounds_center(body_level_outline(survey, lowest[1])), bounds_center(slab));
+    bool bears = over.y > half.y && fabsf(over.x) < half.x && fabsf(over.z) < half.z;
+    if (!bears || SLAB_ASPECT * half.y > float_min(half.x, half.z) || body->soft ||
+        is_thrown(survey, lowest[0]) || assembly_note(survey, lowest[0])->caught ||
+        body_has_part(survey->world, lowest[0], PART_VEHICLE)) {
+        return false;
+    }
+    *finding =
+        finding_about(survey, PHYSD_FINDING_OVER_NOTHING, PHYSD_SEVERITY_WARNING, lowest[0], lowest[1]);
+    return true;
+}
+
 static bool can_be_stopped(const Compound *compound) {
     for (const Piece *piece = compound->pieces; piece < compound->pieces + compound->piece_count; piece++) {
         if (piece_is_solid(piece) && piece->group != 0 && piece->mask != 0) {
@@ -200,7 +234,7 @@ static void report_fallers(Survey *survey) {
         *finding = finding_about(survey, PHYSD_FINDING_Z_UP, PHYSD_SEVERITY_ERROR, finding->bodies[0].index,
                                  survey->ground);
         finding->cure = survey->gravity;
-    } else {
+    } else if (!report_if_floor_is_loose(survey, finding)) {
         finding->box = ground_under(survey, reach);
     }
 }

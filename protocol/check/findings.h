@@ -36,7 +36,7 @@ void remedy_end_axis(JsonWriter *json);
 // The fields of a hull or mesh, whole, so that the call builds it off the world's thread.
 void remedy_write_mesh(JsonWriter *json, const PhysdGeometrySource *source, double divisor, PhysdFit fit);
 
-// Scales the finding's members about the origin, with their joints; or with none, its body where it stands.
+// Scales the finding's members about the origin, with their joints; or with none, its body, put at `top`.
 void remedy_rescale(Remedy *remedy, const PhysdFinding *finding);
 
 // Writes "advice" and "fix". Running out of memory fails the buffer.

@@ -280,6 +280,10 @@ static void set_value(Remedy *remedy, const PhysdFinding *finding) {
                   (PhysdVec3){.z = (float)-finding->cure});
         advice = "have gravity pull along -Z";
         break;
+    case PHYSD_FINDING_OVER_NOTHING:
+        json_string(remedy_call(remedy, "body_set", finding->bodies[0]), "type", "static");
+        advice = "make it static";
+        break;
     case PHYSD_FINDING_TOO_SOFT:
         json_begin_object(remedy_call(remedy, "body_set", finding->bodies[0]), "soft");
         json_float(json, "stiffness", rounded_up(finding->cure));
@@ -312,8 +316,10 @@ static void gather_calls(Remedy *remedy, PhysdCheck *check, const PhysdFinding *
         put_on_top(remedy, finding);
         break;
     case PHYSD_FINDING_FLOOR_GAP:
-    case PHYSD_FINDING_OVER_NOTHING:
         add_box(remedy, finding);
+        break;
+    case PHYSD_FINDING_OVER_NOTHING:
+        (finding->bodies[1].generation ? set_value : add_box)(remedy, finding);
         break;
     case PHYSD_FINDING_OVERLAP:
         part(remedy, check, finding);

@@ -1,12 +1,15 @@
 // The cure for sizes in the wrong unit: every length of some bodies, and of their joints, given anew.
 #include "physd/character.h"
+#include "physd/liquid.h"
 #include "physd/soft.h"
 #include "physd/vehicle.h"
 #include "protocol/check/findings.h"
+#include "protocol/joints/mover.h"
 #include "protocol/scene/shape.h"
 #include "protocol/tools/fix.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 // m/s^2: gravity past this was given in the same unit as the lengths.
@@ -104,17 +107,54 @@ static bool is_zero(PhysdVec3 vector) {
     return vector.x == 0 && vector.y == 0 && vector.z == 0;
 }
 
-static void rescale_body(Remedy *remedy, PhysdBodyId id, double divisor, bool moves) {
+static void write_movers(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, double divisor) {
+    PhysdMover movers[PHYSD_MAX_MOVERS];
+    uint32_t count = physd_body_movers(physics, id, movers);
+    if (count == 0) {
+        return;
+    }
+    json_begin_array(json, "movers");
+    for (PhysdMover *mover = movers; mover < movers + count; mover++) {
+        mover->point = scaled(mover->point, divisor);
+        mover->position = scaled_point(mover->position, divisor);
+        if (mover->type == PHYSD_MOVER_VELOCITY) {
+            mover->vector = scaled(mover->vector, divisor);
+        }
+        if (mover->type == PHYSD_MOVER_ALIGN_POSITION && mover->max_speed != PHYSD_UNSET) {
+            mover->max_speed /= (float)divisor;
+        }
+        mover_write(json, mover);
+    }
+    json_end_array(json);
+}
+
+// Its place, and the motion that it has or is given.
+static void write_motion(JsonWriter *json, const PhysdWorld *physics, PhysdBodyId id, double divisor) {
+    PhysdBodyDef def = physd_body_get(physics, id);
+    const PhysdLiquid *liquid = physd_liquid_get(physics, id);
+    json_point(json, "position", scaled_point(def.position, divisor));
+    if (!is_zero(def.velocity)) {
+        json_vec3(json, "velocity", scaled(def.velocity, divisor));
+    }
+    if (liquid && !is_zero(liquid->current)) {
+        json_begin_object(json, "liquid");
+        json_vec3(json, "current", scaled(liquid->current, divisor));
+        json_end_object(json);
+    }
+    write_movers(json, physics, id, divisor);
+}
+
+// With a `place`, it goes there, and only its size changes.
+static void rescale_body(Remedy *remedy, PhysdBodyId id, double divisor, const PhysdPoint *place) {
     PhysdBodyDef def = physd_body_get(remedy->physics, id);
     PhysdVehicleDef vehicle;
     bool shaped = !def.soft && !physd_character_get(remedy->physics, id);
     bool plain = def.collider_count == 1 && is_zero(def.colliders[0].position);
     JsonWriter *json = remedy_call(remedy, "body_set", id);
-    if (moves) {
-        json_point(json, "position", scaled_point(def.position, divisor));
-    }
-    if (moves && !is_zero(def.velocity)) {
-        json_vec3(json, "velocity", scaled(def.velocity, divisor));
+    if (place) {
+        json_point(json, "position", *place);
+    } else {
+        write_motion(json, remedy->physics, id, divisor);
     }
     if (def.center.given) {
         json_vec3(json, "local_center", scaled(def.center.local, divisor));
@@ -125,6 +165,9 @@ static void rescale_body(Remedy *remedy, PhysdBodyId id, double divisor, bool mo
     if (def.soft) {
         json_begin_object(json, "soft");
         json_vec3(json, "size", scaled_size(def.soft->size, divisor, PHYSD_MIN_SOFT_SIZE));
+        if (def.soft->cell_size > 0) {
+            json_float(json, "cell_size", (float)(def.soft->cell_size / divisor));
+        }
         json_end_object(json);
     }
     if (physd_vehicle_get(remedy->physics, id, &vehicle)) {
@@ -164,10 +207,35 @@ static void rescale_travel(Remedy *remedy, PhysdJointId id, const PhysdJointDef 
         json_begin_object(json, "motor");
         json_double(json, aims ? "target" : "speed",
                     (aims ? axis->motor.target : axis->motor.speed) / divisor);
+        if (aims && axis->motor.speed != PHYSD_UNSET) {
+            json_float(json, "max_speed", (float)(axis->motor.speed / divisor));
+        }
         json_end_object(json);
     }
     remedy_end_axis(json);
     fix_end(json);
+}
+
+// What divides the position of a body's carrier: a travel shrinks, and an angle does not.
+static double carrier_divisor(Remedy *remedy, PhysdBodyId body, double divisor) {
+    uint32_t count = physd_body_joints(remedy->physics, body, NULL, 0);
+    PhysdJointId *joints = calloc((size_t)count + 1, sizeof *joints);
+    if (!joints) {
+        remedy->json.buffer->failed = true;
+        return 1;
+    }
+    physd_body_joints(remedy->physics, body, joints, count);
+    bool slides = false;
+    for (uint32_t i = 0; i < count; i++) {
+        PhysdJointDef def = physd_joint_get(remedy->physics, joints[i]);
+        if (def.a.index == body.index &&
+            (def.type == PHYSD_JOINT_HINGE || def.type == PHYSD_JOINT_PRISMATIC)) {
+            slides = def.type == PHYSD_JOINT_PRISMATIC;
+            break;
+        }
+    }
+    free(joints);
+    return slides ? divisor : 1;
 }
 
 static void rescale_joint(Remedy *remedy, PhysdJointId id, double divisor) {
@@ -178,6 +246,11 @@ static void rescale_joint(Remedy *remedy, PhysdJointId id, double divisor) {
     json_point(json, "anchor_b", scaled_point(def.anchor_b, divisor));
     if (kind->has_length) {
         json_float(json, "length", (float)(def.length / divisor));
+    }
+    if (def.type == PHYSD_JOINT_MIMIC && def.b.generation) {
+        double follower = carrier_divisor(remedy, def.a, divisor);
+        json_float(json, "ratio", (float)(def.ratio * carrier_divisor(remedy, def.b, divisor) / follower));
+        json_float(json, "offset", (float)(def.offset / follower));
     }
     fix_end(json);
     bool slides = def.type != PHYSD_JOINT_BALL && def.type != PHYSD_JOINT_UNIVERSAL;
@@ -191,12 +264,12 @@ static void rescale_joint(Remedy *remedy, PhysdJointId id, double divisor) {
 void remedy_rescale(Remedy *remedy, const PhysdFinding *finding) {
     double divisor = finding->cure;
     if (finding->member_count == 0) {
-        rescale_body(remedy, finding->bodies[0], divisor, false);
+        rescale_body(remedy, finding->bodies[0], divisor, &finding->top);
         buffer_printf(remedy->advice, "divide its size by %g", divisor);
         return;
     }
     for (uint32_t i = 0; i < finding->member_count; i++) {
-        rescale_body(remedy, finding->members[i], divisor, true);
+        rescale_body(remedy, finding->members[i], divisor, NULL);
     }
     for (PhysdJointId id = physd_joint_from(remedy->physics, 0); id.generation;
          id = physd_joint_from(remedy->physics, id.index + 1)) {

@@ -123,6 +123,10 @@ static void explain_body(Buffer *text, const char *other, const PhysdFinding *fi
         break;
     case PHYSD_FINDING_OVER_NOTHING:
         buffer_append_text(text, "has nothing under it, and will fall for ever");
+        if (finding->bodies[1].generation) {
+            buffer_printf(text, ": it looks like a floor for \"%s\", but its type is dynamic, the default",
+                          other);
+        }
         break;
     case PHYSD_FINDING_DEFAULT_DENSITY:
         buffer_printf(

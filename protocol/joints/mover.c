@@ -128,7 +128,7 @@ bool movers_apply(PhysdWorld *physics, PhysdBodyId id, List specs, Fault *fault)
 }
 
 // A field is written where it differs from `usual`, which has NaN in those that must be written.
-static void write_mover(JsonWriter *json, const PhysdMover *mover) {
+void mover_write(JsonWriter *json, const PhysdMover *mover) {
     MoverSpec spec = {.mover = *mover};
     MoverSpec usual = {.mover = physd_mover_default(PHYSD_MOVER_TYPE_COUNT)};
     const Field *needed = needed_field(mover->type);
@@ -150,7 +150,7 @@ void movers_write(JsonWriter *json, const char *key, const PhysdWorld *physics, 
     if (count > 0 || always) {
         json_begin_array(json, key);
         for (uint32_t i = 0; i < count; i++) {
-            write_mover(json, &movers[i]);
+            mover_write(json, &movers[i]);
         }
         json_end_array(json);
     }

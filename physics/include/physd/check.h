@@ -6,13 +6,13 @@
 
 // Causes come before their effects. Each comment gives the two bodies; `measure` against `bound`; and `cure`.
 typedef enum PhysdFindingKind {
-    PHYSD_FINDING_MILLIMETRES,     // the largest, or the only one that is off; its length; a divisor
+    PHYSD_FINDING_MILLIMETRES,     // the largest, or the only one that is off; its length; a divisor; `top`
     PHYSD_FINDING_Z_UP,            // one that falls, and the floor; the strength of gravity as the cure
     PHYSD_FINDING_NO_COLLIDER,     // it; its mass; the radius of a ball that fits there
     PHYSD_FINDING_FALLS_THROUGH,   // it, and the floor; the drop, which is negative once it is through
     PHYSD_FINDING_UNDER_FLOOR,     // it, and the floor; the drop, which is negative; `top`
     PHYSD_FINDING_FLOOR_GAP,       // either side; the width against the thinnest body; `box`
-    PHYSD_FINDING_OVER_NOTHING,    // the first; `box`
+    PHYSD_FINDING_OVER_NOTHING,    // the first; `box`. Or a floor that is dynamic, and a body over it
     PHYSD_FINDING_OVERLAP,         // the deepest two; the depth; see physd_check_part
     PHYSD_FINDING_JOINT_APART,     // its ends; the separation and the misalignment; see physd_joint_seated
     PHYSD_FINDING_JOINT_LIMIT,     // its ends; the position against the limit
@@ -55,7 +55,7 @@ typedef struct PhysdFinding {
     PhysdPoint point;
     double measure, bound, cure;
     PhysdFiller box;
-    PhysdPoint top; // the position at which the first body would stand on the second
+    PhysdPoint top; // the position at which the first body would stand on the second, or belongs once scaled
 
     // Where it is about a group: all that overlap each other, are too light or too large, or fall.
     const PhysdBodyId *members;

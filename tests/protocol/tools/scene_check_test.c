@@ -326,6 +326,46 @@ Test(scene_check, millimetres_become_metres) {
     cr_expect_float_eq(height_after("crate", 90), 0.15, 0.005);
 }
 
+Test(scene_check, a_small_part_and_what_drives_bodies_are_scaled_with_the_scene) {
+    load_jointed("{'type':'static','shape':'box','size':[9000,100,9000],'position':[0,-50,0]},"
+                 "{'name':'screw','shape':'box','size':[8,15,8],'position':[-900,7.5,0],'mass':0.01},"
+                 "{'name':'drone','shape':'sphere','radius':50,'position':[0,500,900],'mass':1,"
+                 "'movers':[{'type':'align_position','position':[2000,500,900],'max_speed':500}]},"
+                 "{'name':'pinion','shape':'sphere','radius':50,'position':[0,500,0],'mass':1},"
+                 "{'name':'rack','shape':'box','size':[400,50,50],'position':[0,800,0],'mass':1},"
+                 "{'name':'lift','shape':'sphere','radius':50,'position':[0,500,-900],'mass':1},"
+                 "{'name':'river','shape':'box','size':[99,99,99],'position':[3000,0,0],"
+                 "'liquid':{'current':[200,0,0]}}",
+                 "{'type':'hinge','a':'pinion','axis':[0,0,1],'motor':{'speed':1}},"
+                 "{'type':'prismatic','a':'rack','axis':[1,0,0]},"
+                 "{'type':'mimic','a':'rack','b':'pinion','ratio':50},"
+                 "{'type':'prismatic','a':'lift','axis':[0,1,0],'motor':{'target':900,'max_speed':100}}");
+    cure("millimetres", "no dynamic body is small");
+    step(60);
+    cr_expect_float_eq(number(body("screw"), "position.1"), 0.0075, 0.001);
+    cr_expect_float_eq(number(body("drone"), "position.0"), 0.5, 0.02);
+    cr_expect_float_eq(number(body("rack"), "position.0"), 0.05, 0.005);
+    cr_expect_float_eq(number(body("lift"), "position.1"), 0.6, 0.01);
+    cr_expect_float_eq(number(body("river"), "liquid.current.0"), 0.2, 1e-6);
+}
+
+Test(scene_check, one_body_in_millimetres_is_brought_near) {
+    load(GROUND "," PEBBLE("3") ",{'name':'chair','shape':'box','size':[450,900,450],'position':[0,450,0]}");
+    cure("millimetres", "900 m long");
+    cr_expect_float_eq(height_after("chair", 30), 0.45, 0.005);
+    load(TILE("floor",
+              "0") "," PEBBLE("1") ",{'name':'tray','shape':'box','size':[600,3,400],'position':[0,0.1,0]}");
+    cure("millimetres", "600 m long");
+}
+
+Test(scene_check, a_floor_that_was_left_dynamic_is_made_static) {
+    load(
+        CRATE("'position':[0,2,0]") ",{'name':'floor','shape':'box','size':[20,1,20],'position':[0,-0.5,0]}");
+    cr_expect_lt(height_uncured("crate", 60), -1);
+    cr_expect_str_eq(string(cure("over_nothing", "its type is dynamic"), "severity"), "warning");
+    cr_expect_float_eq(height_after("crate", 90), 0.5, 0.005);
+}
+
 Test(scene_check, a_heavy_jelly_is_stiffened) {
     load(GROUND ",{'name':'jelly','position':[0,0.5,0],'density':1000,'soft':{'resolution':4}}");
     cr_expect_lt(height_uncured("jelly", 40), 0.35);
