@@ -67,30 +67,23 @@ void catalog_write_list(JsonWriter *json, const char *key, bool all) {
 }
 
 const char *catalog_instructions(void) {
-    return "physd simulates 3D rigid bodies, deterministically: the same calls always give the same bits, "
-           "and equal "
-           "hashes mean equal worlds. Units are metres, kilograms, seconds and radians. Y is up. A vector is "
-           "[x,y,z], "
-           "and a rotation is [x,y,z,w] or {axis, angle}. Bodies are addressed by name.\n"
+    return "physd simulates 3D rigid and soft bodies, joints, vehicles, characters, rigs and liquids, "
+           "deterministically: the same calls always give the same bits, and equal hashes mean equal "
+           "worlds. Units are metres, kilograms, seconds and radians. Y is up. A vector is [x,y,z], and a "
+           "rotation is [x,y,z,w] or {axis, angle}. Bodies are addressed by name.\n"
            "Build a world with scene_load (name \"demo\" is an example) or body_add. There is no ground "
-           "until you add "
-           "a static body. A body with no material or mass has density 1 kg/m^3, so give it a material such "
-           "as "
-           "\"wood\". Nothing moves until sim_step, where 60 ticks are one second. One sim_step can push "
-           "bodies at set "
-           "ticks (actions), stop on a condition (until) and trace bodies (watch), which is cheaper than "
-           "many calls.\n"
+           "until you add a static body. A body with no material or mass has density 1 kg/m^3, so give it a "
+           "material such as \"wood\". Nothing moves until sim_step, where 60 ticks are one second. One "
+           "sim_step can push bodies at set ticks (actions), stop on a condition (until) and trace bodies "
+           "(watch), which is cheaper than many calls.\n"
            "Look with scene_capture, bodyState, body_list, scene_raycast and events_read. When something "
-           "does not move or "
-           "collide, "
-           "ask whyStill or why_no_contact: they name the cause and give a fix, a call to make as it "
-           "stands. scene_check finds the mistakes in a scene before it runs.\n"
+           "does not move or collide, ask whyStill or why_no_contact: they name the cause and give a fix, a "
+           "call to make as it stands. scene_check finds the mistakes in a scene before it runs.\n"
            "To experiment, sim_try runs and ranks variants without touching the world, sim_restore rewinds "
-           "to any "
-           "recent tick, and sim_control stop goes back to the scene as it was built.\n"
+           "to any recent tick, and sim_control stop goes back to the scene as it was built.\n"
            "A failed call changes nothing, and its message names the field at fault. describe gives every "
-           "field, "
-           "and a working example, for any tool or for a part such as \"scene\", \"body\" or \"condition\".";
+           "field, and a working example, for any tool or for a part such as \"scene\", \"body\" or "
+           "\"condition\".";
 }
 
 static void write_summary_lines(Buffer *text) {
