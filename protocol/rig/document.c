@@ -124,7 +124,14 @@ static bool merge_part(RigDocument *document, const RigSection *section, const c
                        const cJSON *patch) {
     Reader *reader = &document->reader;
     const cJSON *respelled = cJSON_IsNull(patch) ? patch : rig_part_respell(reader, section, patch);
-    return respelled && merge_member(reader, document->sections[section->kind], name, respelled);
+    if (!respelled || !merge_member(reader, document->sections[section->kind], name, respelled)) {
+        return false;
+    }
+    cJSON *part = json_member(document->sections[section->kind], name);
+    if (part && !part_is_lenient(part)) {
+        part_set_layer(part, LAYER_OWN);
+    }
+    return true;
 }
 
 static void clear(cJSON *tree) {
@@ -267,12 +274,74 @@ static bool read_parts(RigDocument *document, Parts *parts) {
     return true;
 }
 
+static void parts_remove(Parts *parts, uint32_t index) {
+    for (parts->count--; index < parts->count; index++) {
+        parts->defs[index] = parts->defs[index + 1];
+        parts->trees[index] = parts->trees[index + 1];
+    }
+}
+
+// Whether two parts cannot share a bone.
+static bool are_rivals(const PhysdRigPart *a, const PhysdRigPart *b) {
+    if (a->kind == PHYSD_RIG_CLOTH && b->kind == PHYSD_RIG_CLOTH) {
+        return a->cloth.mesh == b->cloth.mesh || a->cloth.mesh == PHYSD_EVERY_MESH ||
+               b->cloth.mesh == PHYSD_EVERY_MESH;
+    }
+    return (a->kind == PHYSD_RIG_CHAIN ? PHYSD_RIG_SPRING : a->kind) ==
+           (b->kind == PHYSD_RIG_CHAIN ? PHYSD_RIG_SPRING : b->kind);
+}
+
+typedef struct BoneSet {
+    uint64_t words[PHYSD_MAX_BONES / 64];
+} BoneSet;
+
+static bool bone_sets_meet(const BoneSet *a, const BoneSet *b) {
+    uint64_t common = 0;
+    for (size_t i = 0; i < PHYSD_MAX_BONES / 64; i++) {
+        common |= a->words[i] & b->words[i];
+    }
+    return common != 0;
+}
+
+// Files layer bone by bone: a part takes its bones from its rivals of earlier layers, whatever their names.
+// Where no file is involved, rivals are the caller's mistake, and are left for the build to refuse.
+static void drop_overlaid(RigDocument *document, Parts *parts) {
+    BoneSet bones[PHYSD_MAX_RIG_PARTS] = {0};
+    for (uint32_t i = 0; i < parts->count; i++) {
+        for (uint32_t name = 0; name < parts->defs[i].bones.count; name++) {
+            uint32_t bone = document_bone(document, parts->defs[i].bones.items[name]);
+            bones[i].words[bone / 64] |= (uint64_t)1 << bone % 64;
+        }
+    }
+    bool overlaid[PHYSD_MAX_RIG_PARTS] = {false};
+    for (uint32_t i = 0; i < parts->count; i++) {
+        const PhysdRigPart *part = &parts->defs[i];
+        for (uint32_t rival = 0; !overlaid[i] && rival < parts->count; rival++) {
+            const PhysdRigPart *later = &parts->defs[rival];
+            overlaid[i] = part_layer(parts->trees[rival]) > part_layer(parts->trees[i]) &&
+                          (part_is_lenient(parts->trees[rival]) || part_is_lenient(parts->trees[i])) &&
+                          are_rivals(part, later) && bone_sets_meet(&bones[i], &bones[rival]);
+            if (overlaid[i]) {
+                rig_warn(document->warnings, "%s.%s: is replaced by %s.%s, which takes a bone of it",
+                         rig_sections[part->kind]->key, part->name, rig_sections[later->kind]->key,
+                         later->name);
+            }
+        }
+    }
+    for (uint32_t i = parts->count; i-- > 0;) {
+        if (overlaid[i]) {
+            parts_remove(parts, i);
+        }
+    }
+}
+
 static bool build(RigDocument *document, PhysdWorld *physics, PhysdBodyId id, PhysdRigDef *def,
                   Parts *parts) {
     static const char prefix[] = "parts.";
     Fault *fault = document->reader.fault;
     PhysdError error;
-    for (def->part_count = parts->count; !physd_rig_set(physics, id, def, &error); def->part_count--) {
+    for (def->part_count = parts->count; !physd_rig_set(physics, id, def, &error);
+         def->part_count = parts->count) {
         if (strncmp(error.field, prefix, strlen(prefix)) != 0) {
             return fault_from_physics(fault, &error);
         }
@@ -281,10 +350,7 @@ static bool build(RigDocument *document, PhysdWorld *physics, PhysdBodyId id, Ph
         if (!blame_part(document, parts->defs[error.item].kind, parts->trees[error.item])) {
             return false;
         }
-        for (uint32_t i = error.item; i + 1 < def->part_count; i++) {
-            parts->defs[i] = parts->defs[i + 1];
-            parts->trees[i] = parts->trees[i + 1];
-        }
+        parts_remove(parts, error.item);
     }
     return true;
 }
@@ -313,6 +379,9 @@ bool document_apply(RigDocument *document, PhysdWorld *physics, PhysdBodyId id) 
     Parts *parts = schema_alloc(reader, 1, sizeof *parts);
     if (!parts || !read_parts(document, parts)) {
         return false;
+    }
+    if (document->files > 0) {
+        drop_overlaid(document, parts);
     }
     def.bones = document->bones;
     def.bone_count = document->bone_count;

@@ -29,14 +29,23 @@ typedef struct RigDocument {
     uint32_t bone_count;
     cJSON *sections[PHYSD_RIG_KIND_COUNT]; // parts by name; a ragdoll is the one named "ragdoll"
     cJSON *colliders, *auto_colliders;
+    int files; // of Strut's, that have been laid or begun
 } RigDocument;
 
-// Marks a part from one of Strut's files, which is dropped with a warning if it cannot be built.
-static inline void part_mark_lenient(cJSON *part) {
-    part->valueint = 1;
+// Each part is marked with the layer that it came in: the running rig, one of Strut's files counted from 1,
+// or the caller's own sections.
+enum { LAYER_RUNNING = 0, LAYER_OWN = 1000 };
+
+static inline void part_set_layer(cJSON *part, int layer) {
+    part->valueint = layer;
 }
+static inline int part_layer(const cJSON *part) {
+    return part->valueint;
+}
+
+// One from a file is dropped with a warning if it cannot be built.
 static inline bool part_is_lenient(const cJSON *part) {
-    return part->valueint != 0;
+    return part_layer(part) != LAYER_RUNNING && part_layer(part) != LAYER_OWN;
 }
 
 // Starts from a definition, or from nothing. The trees last as long as the reader's arena.

@@ -225,7 +225,7 @@ static bool lay_part(RigDocument *document, const RigSection *section, const Pla
     }
     cJSON *copy = cJSON_Duplicate(part, true);
     if (copy) {
-        part_mark_lenient(copy);
+        part_set_layer(copy, document->files);
     }
     return tree_put(&document->reader, document->sections[section->kind], name, copy);
 }
@@ -389,6 +389,7 @@ bool strut_apply(RigDocument *document, const cJSON *strut) {
     int index = 0;
     for (const cJSON *file = listed ? strut->child : strut; file; file = listed ? file->next : NULL) {
         Place place = {"strut"};
+        document->files++;
         if (listed) {
             snprintf(place.text, sizeof place.text, "strut[%d]", index++);
         }

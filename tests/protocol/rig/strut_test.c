@@ -88,6 +88,25 @@ Test(strut, a_later_file_replaces_parts_whole_and_the_journal_needs_no_file) {
     refuse("rig.strut[1]", "body_set", "{'body':'doll','rig':{'strut':[{},'missing.json']}}");
 }
 
+Test(strut, a_later_layer_takes_a_bone_from_a_part_of_any_name) {
+    const cJSON *reply =
+        load_with("'strut':[{'chains':{'old':{'bones':['braid1','braid2']}},'flesh':{'old':{'bone':'gut'}},"
+                  "'cloth':{'old':{'bone':'apron'}},'bones':{'jowl':{},'leg':{}}},"
+                  "{'chains':{'new':{'bones':['braid2']}},'flesh':{'new':{'bone':'gut'}},"
+                  "'cloth':{'new':{'bone':'apron','mesh':0}}}],'chains':{'own':{'bones':['leg']}}");
+    cr_assert_eq(length(reply, "warnings"), 4, "%s", shown(reply, "warnings"));
+    cr_assert(strstr(shown(reply, "warnings"), "chains.old: is replaced by chains.new"));
+    const cJSON *rig = saved_rig();
+    cr_assert_str_eq(shown(rig, "chains"), "{'new':{'bones':['braid2']},'own':{'bones':['leg']}}");
+    cr_assert_str_eq(shown(rig, "bones"), "{'jowl':{}}");
+    cr_assert(!find(rig, "flesh.old") && find(rig, "flesh.new") && !find(rig, "cloth.old") &&
+              find(rig, "cloth.new"));
+
+    call("body_set", "{'body':'doll','rig':{'strut':{'bones':{'braid2':{}}}}}");
+    cr_assert_str_eq(shown(saved_rig(), "chains"), "{'own':{'bones':['leg']}}");
+    refuse("is moved by", "body_set", "{'body':'doll','rig':{'chains':{'more':{'bones':['jowl']}}}}");
+}
+
 Test(strut, what_cannot_be_used_is_a_warning_and_the_rest_loads) {
     const cJSON *reply = load_with(
         "'strut':{'version':2,'bones':{'jowl':{'frequncy':2,'inertia':7,'damping':0.5},'tail':{},'gut':{},'"
