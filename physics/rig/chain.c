@@ -8,6 +8,9 @@
 
 #define CREEP_SPEED 0.01f // m/s: see particles_moving
 
+// Along each bone, to find the shapes that it overlaps at rest.
+#define REST_POINTS 4
+
 // Keeps the system for the lengths solvable where a link has none.
 #define SMALLEST_PIVOT 1e-6f
 
@@ -22,6 +25,7 @@ typedef struct LinkWork {
     Vec3 animated;     // the direction of the link that ends here
     float length;
     Flight flight;
+    BoneGuard guard;
     Vec3 direction;
     float upper, tension;
 } LinkWork;
@@ -89,7 +93,7 @@ static Vec3 tip_direction(const RigModel *model, const RigPart *part) {
 static bool build_chain(RigModel *model, RigPart *part, PhysdError *error) {
     const PhysdChain *def = &part->def->chain;
     ChainData *data = rig_model_alloc(model, 1, sizeof *data, error);
-    Vec3 *points = rig_model_alloc(model, part->bone_count, sizeof *points, error);
+    Vec3 *points = rig_model_alloc(model, (size_t)REST_POINTS * part->bone_count, sizeof *points, error);
     if (data == NULL || points == NULL || !check_chain(model, part, error)) {
         return false;
     }
@@ -97,11 +101,13 @@ static bool build_chain(RigModel *model, RigPart *part, PhysdError *error) {
                         (float)physd_cos(def->max_angle), (float)physd_sin(def->max_angle)};
     for (uint32_t i = 0; i < part->bone_count; i++) {
         Vec3 end = i + 1 < part->bone_count ? model->def.bones[part->bones[i + 1]].rest.position : data->tip;
-        points[i] = frame_apply(model->bones[part->bones[i]].rest, end);
+        for (int point = 1; point <= REST_POINTS; point++) {
+            points[part->point_count++] =
+                frame_apply(model->bones[part->bones[i]].rest, vec3_scale(end, (float)point / REST_POINTS));
+        }
     }
     part->data = data;
     part->points = points;
-    part->point_count = part->bone_count;
     part->radius = float_max(def->radius, SMALLEST_RADIUS);
     part->reach = def->tip_length + part->radius;
     part->state_size = (part->bone_count + 1) * sizeof(ChainLink);
@@ -228,23 +234,39 @@ static uint32_t lay_out(const Chain *chain) {
         Vec3 *end = &chain->links[i].end.position;
         work->direction =
             limit_bend(chain, work->animated, vec3_normalize_or(vec3_sub(*end, pivot), work->animated));
-        result |= rig_shapes_swing(&chain->shapes, pivot, work->length, &work->direction, chain->radius);
+        result |= rig_shapes_swing_bone(&chain->shapes, pivot, work->length, &work->direction, chain->radius);
         *end = vec3_add_scaled(pivot, work->direction, work->length);
     }
     return result;
 }
 
-static uint32_t run_substep(const Chain *chain, float share) {
-    predict(chain, share);
+static uint32_t touch_shapes(const Chain *chain) {
+    uint32_t result = 0;
+    for (uint32_t i = 1; i <= chain->last && chain->shapes.count > 0; i++) {
+        RigParticle *above = &chain->links[i - 1].end, *end = &chain->links[i].end;
+        result |= bone_guard_hold(&chain->work[i].guard, &above->position, &end->position, i == 1,
+                                  chain->def->friction, chain->seconds);
+        flight_touch(&chain->work[i].flight, end, &chain->shapes, chain->radius, chain->def->friction,
+                     chain->seconds);
+    }
+    return result;
+}
+
+// `left` counts this substep.
+static uint32_t run_substep(const Chain *chain, uint32_t left) {
+    predict(chain, 1.0f / (float)left);
+    float lead = left == chain->step->substeps ? chain->step->seconds : 0.0f;
+    for (LinkWork *work = chain->work + 1; work <= chain->work + chain->last; work++) {
+        work->guard = bone_guard_post(&chain->shapes, &work[-1].flight, &work->flight, chain->radius,
+                                      chain->seconds, lead);
+    }
     project_lengths(chain);
+    uint32_t result = 0;
     for (int round = 0; round < (int)(ROUNDS * chain->step->effort); round++) {
-        for (uint32_t i = 1; i <= chain->last && chain->shapes.count > 0; i++) {
-            flight_touch(&chain->work[i].flight, &chain->links[i].end, &chain->shapes, chain->radius,
-                         chain->def->friction, chain->seconds);
-        }
+        result |= touch_shapes(chain);
         project_lengths(chain);
     }
-    uint32_t result = lay_out(chain);
+    result |= lay_out(chain);
     float furthest = 0.0f;
     for (uint32_t i = 1; i <= chain->last; i++) {
         const Flight *flight = &chain->work[i].flight;
@@ -266,8 +288,8 @@ static uint32_t place_bones(const Chain *chain) {
         Vec3 direction = work->direction;
         if (step->weight < 1.0f) {
             direction = direction_between(work->animated, direction, step->weight);
-            result |=
-                rig_shapes_swing(&chain->shapes, above.position, work->length, &direction, chain->radius);
+            result |= rig_shapes_swing_bone(&chain->shapes, above.position, work->length, &direction,
+                                            chain->radius);
         }
         if (work->length > 0.0f) {
             above.rotation =
@@ -295,9 +317,13 @@ static uint32_t step_chain(RigStep *step, void *state) {
     chain.shapes = rig_shapes_near(step, bounds_grow(root, length + chain.radius));
     uint32_t result = 0;
     for (uint32_t left = step->substeps; left > 0; left--) {
-        result = run_substep(&chain, 1.0f / (float)left);
+        result = run_substep(&chain, left);
     }
-    return result | place_bones(&chain);
+    bool stays = true;
+    for (uint32_t i = 0; i <= chain.last; i++) {
+        stays &= particle_stays(&chain.links[i].end, result, step->seconds);
+    }
+    return (stays ? result & ~(uint32_t)PART_MOVING : result) | place_bones(&chain);
 }
 
 const RigKind chain_kind = {.preset = preset_chain,

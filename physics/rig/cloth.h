@@ -5,6 +5,7 @@
 #include "physics/base/isa.h"
 #include "physics/collide/float4.h"
 #include "physics/rig/mesh.h"
+#include "physics/rig/particle.h"
 
 #define BATCH_LANES 16 // of the widest instruction set
 
@@ -36,13 +37,9 @@ typedef struct Cloth {
     ClothBatches edges, folds;
 } Cloth;
 
-typedef struct ClothPoint {
-    Vec3 position, velocity;
-} ClothPoint;
-
 typedef struct ClothState {
     Frame frame; // the bone's, when it was last stepped
-    ClothPoint points[];
+    RigParticle points[];
 } ClothState;
 
 bool cloth_build(RigModel *model, RigPart *part, PhysdError *error);

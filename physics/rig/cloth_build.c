@@ -202,7 +202,7 @@ static void cloth_measure(const Cloth *cloth, RigPart *part) {
         float slack = tether.length < INFINITY ? tether.length : PHYSD_MAX_RIG_LENGTH;
         part->reach = float_max(part->reach, vec3_length(cloth->rest[tether.pin]) + slack + part->radius);
     }
-    part->state_size += cloth->count * sizeof(ClothPoint);
+    part->state_size += cloth->count * sizeof(RigParticle);
     part->work = 1 + cloth->count * part->def->cloth.iterations / 4;
 }
 

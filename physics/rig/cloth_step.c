@@ -21,6 +21,9 @@
 // Of its tether: a shape may push a particle this much too far before length wins.
 #define TRAP_STRETCH 1.05f
 
+// Of its length: an edge that is stretched past this may be caught round a shape.
+#define SNAG_STRETCH 1.15f
+
 // A particle through a step. The last lane of a place is its inverse mass, and that of a change is zero.
 typedef struct Knot {
     Float4 before;       // its place a substep ago
@@ -71,7 +74,7 @@ static Bounds knots_load(const Drape *drape, Frame frame) {
     Mat3 axes = mat3_from_quat(frame.rotation), axes_before = mat3_from_quat(drape->state->frame.rotation);
     for (uint32_t i = 0; i < cloth->count; i++) {
         Knot *knot = &drape->knots[i];
-        const ClothPoint *point = &drape->state->points[i];
+        const RigParticle *point = &drape->state->points[i];
         float inverse_mass = i < cloth->pinned ? 0.0f : 1.0f;
         Vec3 from = vec3_add(drape->state->frame.position, mat3_apply(axes_before, cloth->rest[i]));
         Vec3 travel = vec3_sub(vec3_add(frame.position, mat3_apply(axes, cloth->rest[i])), from);
@@ -124,8 +127,7 @@ static void knot_guard(Drape *drape, uint32_t particle, const RigShape *shape) {
     Knot *knot = &drape->knots[particle];
     float seconds = drape->step->seconds, radius = drape->step->part->radius;
     Vec3 position = float4_vec3(drape->places[particle]);
-    Vec3 arm = vec3_sub(position, vec3_from(shape->pose.position));
-    Vec3 velocity = vec3_add(shape->velocity, vec3_cross(shape->spin, arm)), normal;
+    Vec3 velocity = rig_shape_velocity(shape, position), normal;
     Vec3 carried = vec3_add_scaled(position, velocity, seconds);
     float approach = vec3_length(velocity) * seconds;
     float reach = radius + knot->travel + approach;
@@ -225,6 +227,40 @@ static bool guards_project(const Drape *drape, float left) {
     return touching;
 }
 
+// If a shape has come between the ends of an edge, brings the one that is further from the pins back round
+// it.
+static void edge_unsnag(const Drape *drape, uint32_t a, uint32_t b) {
+    const Cloth *cloth = drape->cloth;
+    bool swap =
+        a >= cloth->pinned && (b < cloth->pinned || cloth->tethers[a].length > cloth->tethers[b].length);
+    uint32_t inner = swap ? b : a, outer = swap ? a : b;
+    Vec3 position = float4_vec3(drape->places[outer]);
+    RigTouch touch = rig_shapes_stop(&drape->shapes, float4_vec3(drape->places[inner]), 0.0f, &position,
+                                     drape->step->part->radius);
+    if (outer >= cloth->pinned && touch.depth > 0.0f) {
+        Float4 move = place_of(position, 1.0f) - drape->places[outer];
+        drape->places[outer] += move;
+        drape->knots[outer].before += move; // so that it gains no speed
+        drape->knots[outer].clearance = 0.0f;
+        drape->state->points[outer].position = position;
+    }
+}
+
+// Only particles meet shapes, so a limb can slip between two and hook the cloth.
+static void edges_unsnag(const Drape *drape) {
+    ClothBatches edges = drape->cloth->edges;
+    float most = SNAG_STRETCH * drape->slack;
+    for (const ClothBatch *batch = edges.items; batch < edges.items + edges.count; batch++) {
+        for (uint32_t lane = 0; lane < batch->count; lane++) {
+            uint32_t a = batch->particles[0][lane], b = batch->particles[1][lane];
+            Vec3 strain = float4_vec3((drape->places[a] - drape->places[b]) * batch->rest[lane]);
+            if (vec3_length_squared(strain) > most * most) {
+                edge_unsnag(drape, a, b);
+            }
+        }
+    }
+}
+
 // At the end of its tether, it can only go round a shape.
 static uint32_t knot_swing(const Drape *drape, uint32_t particle, Vec3 *position) {
     Vec3 pin = float4_vec3(drape->places[drape->cloth->tethers[particle].pin]);
@@ -239,7 +275,7 @@ static uint32_t knot_swing(const Drape *drape, uint32_t particle, Vec3 *position
 // The guards were only planes, so whatever came near a shape now meets the shape itself.
 static uint32_t knot_store(const Drape *drape, uint32_t particle) {
     Knot *knot = &drape->knots[particle];
-    ClothPoint *point = &drape->state->points[particle];
+    RigParticle *point = &drape->state->points[particle];
     Vec3 position = float4_vec3(drape->places[particle]);
     Vec3 velocity = float4_vec3((drape->places[particle] - knot->before) * (1.0f / drape->seconds));
     float seconds = drape->step->seconds;
@@ -302,6 +338,9 @@ uint32_t cloth_step(RigStep *step, void *state) {
         constraints_project(&drape, left);
         flags |= guards_project(&drape, (float)left * drape.seconds) ? PART_TOUCHING : 0;
     }
+    if (flags & PART_TOUCHING) {
+        edges_unsnag(&drape);
+    }
     for (uint32_t i = 0; i < cloth->pinned; i++) {
         drape.state->points[i].position = float4_vec3(drape.places[i]);
     }
@@ -309,5 +348,9 @@ uint32_t cloth_step(RigStep *step, void *state) {
         flags |= knot_store(&drape, i);
     }
     drape.state->frame = frame;
-    return flags;
+    bool stays = true;
+    for (uint32_t i = 0; i < cloth->count; i++) {
+        stays &= particle_stays(&drape.state->points[i], flags, step->seconds);
+    }
+    return stays ? flags & ~(uint32_t)PART_MOVING : flags;
 }

@@ -14,6 +14,14 @@ typedef struct CageNode {
     float swell;   // and of a bulge
 } CageNode;
 
+// A vertex that stands well out of a face of the cage, such as a box's corner. It feels for that face's
+// nodes.
+typedef struct Peak {
+    uint32_t face;
+    Vec3 shares; // of their spokes
+    Vec3 beyond; // the rest of its way from the middle
+} Peak;
+
 // A piece of flesh with a cage of its own, in its bone's frame.
 typedef struct Lobe {
     uint32_t bone;
@@ -24,6 +32,8 @@ typedef struct Lobe {
     float size, outer, ball; // the radii of the cage, on average and at most, and of a node's ball
     float volume;            // six times the cage's
     CageNode nodes[CAGE_NODES];
+    uint32_t peak_count;
+    Peak peaks[SHELL_FACES];
 } Lobe;
 
 // How a point follows a cage: three nodes of the shell, and the middle for the rest of `softness`.

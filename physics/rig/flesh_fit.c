@@ -23,6 +23,7 @@
 #define NEAREST_PIVOT 0.7f  // of the way from its centre to its base; a nearer one gives no lever
 #define SOFT_CORE 0.6f      // of the soft zone's radius; from there out it fades
 #define MOST_OVERHANG 1.1f  // a vertex further outside the cage moves as one this far out does
+#define LEAST_PEAK 1.04f    // and one this far out is a peak: a smooth mesh bulges less
 
 // A set of connected vertices.
 typedef struct Scrap {
@@ -295,6 +296,34 @@ Binding flesh_bind(const Flesh *flesh, const PhysdFlesh *def, uint32_t lobe, Vec
                      vec3_scale(shares, 1.0f / excess)};
 }
 
+// The vertex that stands furthest out of each face, if it is wholly soft.
+static void lobe_find_peaks(const Fitting *fitting, uint32_t index) {
+    Lobe *lobe = &fitting->flesh->lobes[index];
+    float heights[SHELL_FACES] = {0};
+    for (uint32_t i = 0; i < fitting->count; i++) {
+        const Binding *binding = &fitting->bindings[i];
+        if (binding->lobe != index || binding->softness < 1.0f) {
+            continue;
+        }
+        Vec3 spoke = vec3_sub(fitting->points[i], lobe->center), followed = {0};
+        for (int corner = 0; corner < 3; corner++) {
+            Vec3 rest = lobe->nodes[fitting->flesh->sphere.faces[binding->face][corner]].rest;
+            followed = vec3_add_scaled(followed, rest, vec3_axis(binding->shares, corner));
+        }
+        float total = binding->shares.x + binding->shares.y + binding->shares.z;
+        float height = total > LEAST_PEAK ? total * vec3_length(spoke) / vec3_length(followed) : 0.0f;
+        if (height > heights[binding->face]) {
+            heights[binding->face] = height;
+            lobe->peaks[binding->face] = (Peak){binding->face, binding->shares, vec3_sub(spoke, followed)};
+        }
+    }
+    for (uint32_t face = 0; face < SHELL_FACES; face++) {
+        if (heights[face] > 0.0f) {
+            lobe->peaks[lobe->peak_count++] = lobe->peaks[face];
+        }
+    }
+}
+
 static bool lobes_fit(Fitting *fitting, const IndexedMesh *welded, PhysdError *error) {
     Flesh *flesh = fitting->flesh;
     Bounds bounds[REGION_LOBES], region = BOUNDS_EMPTY;
@@ -329,6 +358,9 @@ static bool lobes_fit(Fitting *fitting, const IndexedMesh *welded, PhysdError *e
     for (uint32_t i = 0, face = 0; i < fitting->count; face = fitting->bindings[i++].face) {
         fitting->bindings[i] =
             flesh_bind(flesh, fitting->def, fitting->bindings[i].lobe, fitting->points[i], face);
+    }
+    for (uint32_t lobe = fitting->first_lobe; lobe < flesh->lobe_count; lobe++) {
+        lobe_find_peaks(fitting, lobe);
     }
     return true;
 }

@@ -14,6 +14,7 @@
 
 #define TRACE_STEPS 16
 #define TRACE_TOLERANCE 0.01f // of a node's ball
+#define PEAK_BALL 0.1f        // likewise: that of a peak
 #define DENT_SPREAD 0.6f      // of its neighbours' mean dent, that a node is drawn in by
 #define SHOVE_SHARE 0.35f     // of a dent's depth, that the lump moves aside
 #define VOLUME_PASSES 3
@@ -138,6 +139,23 @@ static float presser_trace(const Presser *presser, Vec3 middle, Vec3 path, float
     return along;
 }
 
+// A peak goes in only as its three nodes do, so they all have no more room than it has.
+static void peaks_trace(Pressing *pressing, const Presser *presser, float ball) {
+    const Lobe *lobe = pressing->work->lobe;
+    for (const Peak *peak = lobe->peaks; peak < lobe->peaks + lobe->peak_count; peak++) {
+        const uint8_t *at = pressing->work->flesh->sphere.faces[peak->face];
+        Mat3 spokes = {pressing->spokes[at[0]], pressing->spokes[at[1]], pressing->spokes[at[2]]};
+        Vec3 followed = mat3_apply(spokes, peak->shares), path = vec3_add(followed, peak->beyond);
+        float share = vec3_dot(followed, path) / float_max(vec3_length_squared(path), 1e-20f);
+        share = float_max(share, 0.1f);
+        float most = 1.0f + MOST_SWELL * share;
+        float along = presser_trace(presser, pressing->middle, path, ball, most);
+        for (int i = 0; along < most && i < 3; i++) {
+            pressing->rooms[at[i]] = float_min(pressing->rooms[at[i]], 1.0f + (along - 1.0f) / share);
+        }
+    }
+}
+
 static void nodes_trace(Pressing *pressing, Presser *presser) {
     const Lobe *lobe = pressing->work->lobe;
     if (presser->shape.layer == PHYSD_LAYER_WORLD && presser->shape.shape->kind != SHAPE_SURFACE) {
@@ -163,6 +181,7 @@ static void nodes_trace(Pressing *pressing, Presser *presser) {
         float along = presser_trace(presser, pressing->middle, path, ball, most);
         pressing->rooms[i] = along < most ? 1.0f + (along - 1.0f) * share : pressing->rooms[i];
     }
+    peaks_trace(pressing, presser, PEAK_BALL * ball);
 }
 
 static bool is_rested_on(const LobeWork *work, const RigShape *shape) {

@@ -98,10 +98,6 @@ static bool find_bones(RigModel *model, RigPart *part, PhysdError *error) {
            (names.count > 0 || error_set(error, PHYSD_INVALID, "bones", "must name at least one bone"));
 }
 
-static bool swings_bones(const RigPart *part) {
-    return part->def->kind == PHYSD_RIG_SPRING || part->def->kind == PHYSD_RIG_CHAIN;
-}
-
 // `swung` has, by bone, the spring or chain that moves it.
 static bool check_rivals(const RigModel *model, const RigPart *part, const RigPart **swung,
                          PhysdError *error) {
@@ -111,7 +107,7 @@ static bool check_rivals(const RigModel *model, const RigPart *part, const RigPa
             return error_set(error, PHYSD_DUPLICATE, "", "the rig has such a part already");
         }
     }
-    for (uint32_t i = 0; swings_bones(part) && i < part->bone_count; i++) {
+    for (uint32_t i = 0; rig_part_stage(part) == STAGE_SWINGS && i < part->bone_count; i++) {
         const RigPart *other = swung[part->bones[i]];
         if (other != NULL) {
             return error_set(error, PHYSD_INVALID, "bones", "\"%s\" is moved by the %s \"%.64s\" already",
@@ -137,13 +133,6 @@ static bool build_part(RigModel *model, RigPart *part, const RigPart **swung, Ph
     return true;
 }
 
-// A part is stepped after all those that move what it hangs from.
-static uint64_t step_key(const RigModel *model, uint32_t index) {
-    const RigPart *part = &model->parts[index];
-    uint64_t stage = swings_bones(part) ? PHYSD_RIG_SPRING : part->def->kind;
-    return stage << 48 | (uint64_t)model->bones[part->bones[0]].first << 32 | index;
-}
-
 static bool refuse_part(PhysdError *error, uint32_t index) {
     if (error != NULL) {
         char field[2 * sizeof error->field];
@@ -156,22 +145,15 @@ static bool refuse_part(PhysdError *error, uint32_t index) {
 static bool build_parts(RigModel *model, PhysdError *error) {
     uint32_t count = model->def.part_count;
     const RigPart *swung[PHYSD_MAX_BONES] = {NULL};
-    uint64_t keys[PHYSD_MAX_RIG_PARTS];
     model->ragdoll = NONE;
     for (uint32_t i = 0; i < count; i++) {
         if (!build_part(model, &model->parts[i], swung, error)) {
             return refuse_part(error, i);
         }
-        keys[i] = step_key(model, i);
         model->ragdoll = model->parts[i].def->kind == PHYSD_RIG_RAGDOLL ? i : model->ragdoll;
         model->work += model->ragdoll == i ? 0 : model->parts[i].work;
     }
-    qsort(keys, count, sizeof *keys, compare_keys);
-    model->sequence = rig_model_alloc(model, count, sizeof *model->sequence, error);
-    for (uint32_t i = 0; model->sequence != NULL && i < count; i++) {
-        model->sequence[i] = (uint32_t)keys[i];
-    }
-    return model->sequence != NULL;
+    return rig_sequence_build(model, swung, error);
 }
 
 static bool same_presets(const RigModel *a, const RigModel *b) {

@@ -49,6 +49,14 @@ typedef struct RigPart {
     uint32_t felt_count;
 } RigPart;
 
+// Parts step in this order.
+typedef enum RigStage { STAGE_RAGDOLL, STAGE_SWINGS, STAGE_MESHES, STAGE_COUNT } RigStage;
+
+static inline RigStage rig_part_stage(const RigPart *part) {
+    PhysdRigPartKind kind = part->def->kind;
+    return kind == PHYSD_RIG_RAGDOLL ? STAGE_RAGDOLL : kind < PHYSD_RIG_CLOTH ? STAGE_SWINGS : STAGE_MESHES;
+}
+
 typedef struct RigBlock RigBlock;
 
 typedef struct RigModel {
@@ -58,10 +66,11 @@ typedef struct RigModel {
     uint32_t *by_name; // the bones, sorted
     BoneShape *shapes;
     uint32_t shape_count;
-    RigPart *parts;     // as the definition lists them
-    uint32_t *sequence; // of the parts, as they are stepped
-    uint32_t ragdoll;   // among the parts, or NONE
-    uint32_t layers;    // that any part feels
+    RigPart *parts;                         // as the definition lists them
+    uint32_t *sequence;                     // of the parts, as they are stepped
+    uint32_t stage_starts[STAGE_COUNT + 1]; // in that
+    uint32_t ragdoll;                       // among the parts, or NONE
+    uint32_t layers;                        // that any part feels
     uint32_t work;
     float reach;       // from the bones' pivots, of every part and shape
     size_t state_size; // of all the parts
@@ -92,6 +101,9 @@ bool rig_model_copy(RigModel *model, const PhysdRigDef *def, PhysdError *error);
 bool rig_skeleton_build(RigModel *model, PhysdError *error);
 bool bone_shapes_build(RigModel *model, PhysdError *error);
 bool bone_shapes_choose(RigModel *model, RigPart *part, PhysdError *error);
+
+// Fills `sequence` and `stage_starts`. `swung` has, by bone, the spring or chain that moves it.
+bool rig_sequence_build(RigModel *model, const RigPart *const *swung, PhysdError *error);
 
 // Normalises the rotation.
 bool rig_frame_accept(Frame *frame, PhysdError *error);

@@ -20,14 +20,20 @@
 
 #define CREEP_SPEED 0.03f // m/s: see particles_moving
 
+// After creeping for this long, in s, it sticks, until it is pushed by more than this, in m/s^2.
+#define STICK_SECONDS 0.5f
+#define STICK_HOLD 1.0f
+
 // For a bone that is aimed by several joints.
 #define AIM_ROUNDS 4
 
 typedef struct JointWork {
     Vec3 target;
+    Vec3 start; // of the step
     Vec3 shown;
     float length; // to its parent
     Flight flight;
+    BoneGuard guard; // of the limb from its parent
 } JointWork;
 
 // Two balls that keep their distance, or at least that distance.
@@ -59,7 +65,7 @@ static void preset_ragdoll(PhysdRigPart *def, uint32_t preset) {
 
 static void start_ragdoll(const RigStep *step, void *state) {
     const RagdollData *data = step->part->data;
-    JointState *states = state;
+    JointState *states = ((RagdollState *)state)->joints;
     for (uint32_t i = 0; i < data->count; i++) {
         Frame frame = step->frames[data->joints[i].bone];
         states[i] = (JointState){{.position = frame_apply(frame, data->joints[i].offset)}, frame.rotation};
@@ -71,7 +77,7 @@ static void start_ragdoll(const RigStep *step, void *state) {
 // A bone is hit at both its ends.
 static void kick_ragdoll(const RigPart *part, void *state, uint32_t bone, Vec3 velocity) {
     const RagdollData *data = part->data;
-    JointState *states = state;
+    JointState *states = ((RagdollState *)state)->joints;
     for (uint32_t i = 0; i < data->count; i++) {
         const RagdollJoint *joint = &data->joints[i];
         if (bone == NONE || joint->bone == bone || (i > 0 && data->joints[joint->parent].bone == bone)) {
@@ -106,7 +112,8 @@ static Bounds begin_step(Ragdoll *doll) {
         const RagdollJoint *joint = &doll->joints[i];
         RigParticle *ball = &doll->states[i].ball;
         JointWork *work = &doll->work[i];
-        *work = (JointWork){.target = frame_apply(step->frames[joint->bone], joint->offset)};
+        *work = (JointWork){.target = frame_apply(step->frames[joint->bone], joint->offset),
+                            .start = ball->position};
         work->length = i > 0 ? vec3_length(vec3_sub(work->target, doll->work[joint->parent].target)) : 0.0f;
         longest = float_max(longest, work->length);
         ball->velocity = vec3_sub(ball->velocity, step->jolt);
@@ -155,16 +162,31 @@ static void relax_braces(const Ragdoll *doll) {
     }
 }
 
-static uint32_t run_substep(const Ragdoll *doll) {
+static uint32_t touch_shapes(const Ragdoll *doll) {
+    uint32_t result = 0;
+    for (uint32_t i = 1; i < doll->count; i++) {
+        result |= bone_guard_hold(&doll->work[i].guard, &doll->states[doll->joints[i].parent].ball.position,
+                                  &doll->states[i].ball.position, false, doll->def->friction, doll->seconds);
+    }
+    for (uint32_t i = 0; i < doll->count; i++) {
+        flight_touch(&doll->work[i].flight, &doll->states[i].ball, &doll->shapes, doll->radius,
+                     doll->def->friction, doll->seconds);
+    }
+    return result;
+}
+
+static uint32_t run_substep(const Ragdoll *doll, bool first) {
     predict(doll);
-    for (int pass = 0; pass < (int)(PASSES * doll->step->effort); pass++) {
-        relax_braces(doll);
-        for (uint32_t i = 0; i < doll->count && doll->shapes.count > 0; i++) {
-            flight_touch(&doll->work[i].flight, &doll->states[i].ball, &doll->shapes, doll->radius,
-                         doll->def->friction, doll->seconds);
-        }
+    for (uint32_t i = 1; i < doll->count; i++) {
+        doll->work[i].guard =
+            bone_guard_post(&doll->shapes, &doll->work[doll->joints[i].parent].flight, &doll->work[i].flight,
+                            doll->radius, doll->seconds, first ? doll->step->seconds : 0.0f);
     }
     uint32_t result = 0;
+    for (int pass = 0; pass < (int)(PASSES * doll->step->effort); pass++) {
+        relax_braces(doll);
+        result |= doll->shapes.count > 0 ? touch_shapes(doll) : 0;
+    }
     for (uint32_t i = 0; i < doll->count; i++) {
         const Flight *flight = &doll->work[i].flight;
         RigParticle *ball = &doll->states[i].ball;
@@ -176,6 +198,26 @@ static uint32_t run_substep(const Ragdoll *doll) {
         }
     }
     return result;
+}
+
+// Returns PART_MOVING or 0. A creep would keep what hangs from the ragdoll from resting, so a lasting one is
+// undone. The joints' velocities are only damped, so a real push still builds up and frees them.
+static uint32_t settle(const Ragdoll *doll, RagdollState *state, uint32_t result) {
+    const RigStep *step = doll->step;
+    float furthest = 0.0f;
+    for (uint32_t i = 0; i < doll->count; i++) {
+        Vec3 travel = vec3_sub(doll->states[i].ball.position, doll->work[i].start);
+        furthest = float_max(furthest, vec3_largest(vec3_abs(travel)));
+    }
+    uint32_t moving = particles_moving(furthest / step->seconds, CREEP_SPEED, result);
+    bool creeps = !moving && result & PART_TOUCHING && vec3_within(step->velocity, RIG_STILL_SPEED);
+    state->lain = creeps ? state->lain + step->seconds : 0.0f;
+    for (uint32_t i = 0; state->lain >= STICK_SECONDS && i < doll->count; i++) {
+        RigParticle *ball = &doll->states[i].ball;
+        ball->position = doll->work[i].start;
+        ball->velocity = vec3_scale(ball->velocity, 1.0f / (1.0f + STICK_HOLD / CREEP_SPEED * step->seconds));
+    }
+    return moving;
 }
 
 // Relaxation leaves the limbs nearly right. What is shown has their exact lengths, from the root outward.
@@ -192,8 +234,8 @@ static uint32_t lay_out(const Ragdoll *doll) {
         Vec3 span = vec3_sub(doll->states[i].ball.position, doll->states[parent].ball.position);
         Vec3 direction = vec3_normalize_or(span, animated);
         direction = weight < 1.0f ? direction_between(animated, direction, weight) : direction;
-        result |=
-            rig_shapes_swing(&doll->shapes, doll->work[parent].shown, work->length, &direction, doll->radius);
+        result |= rig_shapes_swing_bone(&doll->shapes, doll->work[parent].shown, work->length, &direction,
+                                        doll->radius);
         work->shown = vec3_add_scaled(doll->work[parent].shown, direction, work->length);
     }
     return result;
@@ -259,7 +301,7 @@ static uint32_t step_ragdoll(RigStep *step, void *state) {
     Ragdoll doll = {.step = step,
                     .def = &step->part->def->ragdoll,
                     .joints = data->joints,
-                    .states = state,
+                    .states = ((RagdollState *)state)->joints,
                     .work = work,
                     .braces = (Brace *)(work + count),
                     .count = count,
@@ -268,19 +310,11 @@ static uint32_t step_ragdoll(RigStep *step, void *state) {
                     .muscle = muscle,
                     .omega = 2.0f * (float)PI * frequency};
     doll.shapes = rig_shapes_near(step, begin_step(&doll));
-    for (uint32_t i = 0; i < count; i++) {
-        work[i].shown = doll.states[i].ball.position;
-    }
     uint32_t result = 0;
-    float furthest = 0.0f;
     for (uint32_t i = 0; i < substeps; i++) {
-        result |= run_substep(&doll);
+        result |= run_substep(&doll, i == 0);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        Vec3 travel = vec3_sub(doll.states[i].ball.position, work[i].shown);
-        furthest = float_max(furthest, vec3_largest(vec3_abs(travel)));
-    }
-    result |= particles_moving(furthest / step->seconds, CREEP_SPEED, result);
+    result |= settle(&doll, state, result);
     result |= lay_out(&doll);
     place_bones(&doll);
     return result;

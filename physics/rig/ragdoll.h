@@ -23,6 +23,11 @@ typedef struct JointState {
     Quat rotation; // of its bone
 } JointState;
 
+typedef struct RagdollState {
+    float lain; // how long it has only crept on what it touches, s
+    JointState joints[];
+} RagdollState;
+
 bool ragdoll_build(RigModel *model, RigPart *part, PhysdError *error);
 
 #endif

@@ -100,7 +100,7 @@ static bool build_joints(RigModel *model, RigPart *part, Member *members, PhysdE
     data->joints = joints;
     data->fold_cosine = (float)physd_cos(part->def->ragdoll.min_joint_angle);
     part->data = data;
-    part->state_size = data->count * sizeof(JointState);
+    part->state_size = sizeof(RagdollState) + data->count * sizeof(JointState);
     part->work = data->count * (20 + data->count / 4);
     return true;
 }

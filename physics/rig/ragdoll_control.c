@@ -30,6 +30,26 @@ void ragdoll_pass_time(RigStatus *status, float seconds) {
     status->ragdoll_seconds -= seconds;
 }
 
+void ragdoll_wait(Rig *rig, const Pose *pose) {
+    const RigModel *model = rig->model;
+    const RigStatus *status = &rig->status;
+    if (status->ragdoll != PHYSD_RAGDOLL_LOOSE || status->muscle > 0.0f || model->ragdoll == NONE ||
+        !rig->parts.items[model->ragdoll].active) {
+        return;
+    }
+    Vec3 back = vec3_from(point_sub(status->seen.position, pose->position));
+    for (uint32_t place = 0; place < model->def.bone_count; place++) {
+        uint32_t bone = model->order[place];
+        if (model->bones[bone].in_ragdoll) {
+            Frame lying = rig->before.items[bone];
+            lying.position = vec3_add(lying.position, back);
+            rig_bone_offset_to(rig, pose->rotation, bone, lying);
+        }
+        rig_show_some(rig, pose->rotation, place, place + 1);
+    }
+    rig_bound(rig);
+}
+
 typedef struct RagdollEdit {
     PhysdBodyId id;
     PhysdRagdollMode mode;

@@ -63,7 +63,8 @@ void rig_stir(Rig *rig) {
 void rig_part_stop(Rig *rig, uint32_t index) {
     const RigPart *part = &rig->model->parts[index];
     PartStatus *status = &rig->parts.items[index];
-    for (uint32_t i = 0; status->active && part->def->kind < PHYSD_RIG_CLOTH && i < part->bone_count; i++) {
+    for (uint32_t i = 0; status->active && rig_part_stage(part) != STAGE_MESHES && i < part->bone_count;
+         i++) {
         rig->bones.items[part->bones[i]].offset = FRAME_IDENTITY;
         rig->bones.items[part->bones[i]].scale = vec3_splat(1.0f);
     }

@@ -109,6 +109,12 @@ static inline Frame rig_bone_base(const Rig *rig, Quat rotation, uint32_t bone) 
     return frame_compose(above, rig->bones.items[bone].animated);
 }
 
+// Sets the bone's `offset` so that it will be shown at `frame`. Its parent must be shown already.
+static inline void rig_bone_offset_to(Rig *rig, Quat rotation, uint32_t bone, Frame frame) {
+    Frame offset = frame_relative(rig_bone_base(rig, rotation, bone), frame);
+    rig->bones.items[bone].offset = (Frame){offset.position, quat_normalize(offset.rotation)};
+}
+
 // Works out `shown` for the bones from `first` to `end` in the model's order, or for all with their bounds.
 void rig_show_some(Rig *rig, Quat rotation, uint32_t first, uint32_t end);
 void rig_show(Rig *rig, Quat rotation);
@@ -138,6 +144,9 @@ void rig_play(Rig *rig, Quat rotation, double seconds);
 // Moves a recovery or a fade on.
 void ragdoll_pass_time(RigStatus *status, float seconds);
 
+// While its rig waits its turn, keeps a limp ragdoll where it lies in the world.
+void ragdoll_wait(Rig *rig, const Pose *pose);
+
 // How much of the ragdoll shows; 0 when it is off.
 float ragdoll_share(const RigStatus *status);
 
@@ -150,8 +159,9 @@ double rig_distance(const PhysdWorld *world, uint32_t body);
 // How far from it a rig, or its flesh, is simulated.
 double rig_range(const PhysdRigSettings *settings, bool flesh);
 
-// Steps all of one rig's parts over the ticks since its last step.
-void rig_step(PhysdWorld *world, uint32_t body);
+// A step covers the ticks since a rig's last one. It is each stage in turn, and then its end.
+void rig_step_stage(PhysdWorld *world, uint32_t body, RigStage stage);
+void rig_step_end(PhysdWorld *world, uint32_t body);
 
 // A number that changes whenever something that the rig could feel does.
 uint64_t rig_surroundings(PhysdWorld *world, uint32_t body);

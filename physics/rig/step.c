@@ -28,8 +28,6 @@
 static const double most_substeps[] = {3.0, 5.0, 8.0};
 static const float efforts[] = {0.5f, 1.0f, 1.5f};
 
-enum { PLACED_NOW = 1, PLACED_EARLIER = 2 };
-
 void *rig_scratch(const RigStep *step, size_t bytes) {
     RigScratch *scratch = part_scratch(step->world, PART_RIG);
     scratch->bytes.count = 0;
@@ -54,7 +52,7 @@ Medium rig_medium(const RigStep *step, Vec3 position, float gravity, float drag,
 
 void rig_bone_place(const RigStep *step, uint32_t bone, Frame frame) {
     step->frames[bone] = frame;
-    step->placed[bone] = PLACED_NOW;
+    step->placed[bone] = true;
 }
 
 // The stretch of the model's order that a part which moves bones can change.
@@ -70,9 +68,10 @@ static void part_span(const RigStep *step, uint32_t *first, uint32_t *end) {
 static void release_bones(const RigStep *step, Quat rotation) {
     Rig *rig = step->rig;
     bool whole = step->part->def->kind == PHYSD_RIG_RAGDOLL;
+    bool loose = !whole && rig->model->ragdoll != NONE && rig->parts.items[rig->model->ragdoll].active;
     for (uint32_t i = 0; i < (whole ? rig->bones.count : step->part->bone_count); i++) {
         uint32_t bone = whole ? i : step->part->bones[i];
-        if (!step->placed[bone]) {
+        if (!loose || !rig->model->bones[bone].in_ragdoll) {
             rig->bones.items[bone].offset = FRAME_IDENTITY;
         }
     }
@@ -86,10 +85,9 @@ static void keep_bones(const RigStep *step, Quat rotation) {
     uint32_t place, end;
     for (part_span(step, &place, &end); place < end; place++) {
         uint32_t bone = rig->model->order[place];
-        if (step->placed[bone] == PLACED_NOW) {
-            Frame offset = frame_relative(rig_bone_base(rig, rotation, bone), step->frames[bone]);
-            rig->bones.items[bone].offset = (Frame){offset.position, quat_normalize(offset.rotation)};
-            step->placed[bone] = PLACED_EARLIER;
+        if (step->placed[bone]) {
+            rig_bone_offset_to(rig, rotation, bone, step->frames[bone]);
+            step->placed[bone] = false;
         }
         rig_show_some(rig, rotation, place, place + 1);
     }
@@ -113,18 +111,18 @@ static bool choose_part(RigStep *step, uint32_t index, double distance) {
     return step->weight > 0.0f && (def->kind != PHYSD_RIG_CLOTH || settings->cloth);
 }
 
-static uint32_t step_part(RigStep *step, uint32_t index, Quat rotation, double distance) {
+static void step_part(RigStep *step, uint32_t index, Quat rotation, double distance) {
     Rig *rig = step->rig;
     PartStatus *status = &rig->parts.items[index];
     if (!choose_part(step, index, distance)) {
-        bool was_active = status->active;
-        if (was_active) {
+        if (status->active) {
             rig_part_stop(rig, index);
             rig_show(rig, rotation);
+            rig_stir(rig);
         }
-        return was_active ? PART_MOVING : 0;
+        return;
     }
-    bool moves_bones = step->part->def->kind < PHYSD_RIG_CLOTH;
+    bool moves_bones = rig_part_stage(step->part) != STAGE_MESHES;
     rig_part_start(rig, index);
     if (moves_bones) {
         release_bones(step, rotation);
@@ -133,15 +131,22 @@ static uint32_t step_part(RigStep *step, uint32_t index, Quat rotation, double d
     if (moves_bones) {
         keep_bones(step, rotation);
     }
-    return status->result;
 }
 
-static RigStep begin_step(PhysdWorld *world, Rig *rig, const Pose *pose) {
+static double step_seconds(const PhysdWorld *world, const Rig *rig) {
+    return (rig->status.waited + 1) / world->state.settings.tick_rate;
+}
+
+static Vec3 step_velocity(const PhysdWorld *world, const Rig *rig, const Pose *pose) {
+    Point travel = point_sub(pose->position, rig->status.seen.position);
+    return vec3_from(point_scale(travel, 1.0 / step_seconds(world, rig)));
+}
+
+static RigStep begin_stage(PhysdWorld *world, Rig *rig, const Pose *pose) {
     const PhysdSettings *settings = &world->state.settings;
     const RigStatus *status = &rig->status;
     RigScratch *scratch = part_scratch(world, PART_RIG);
-    double seconds = (status->waited + 1) / settings->tick_rate;
-    Vec3 velocity = vec3_from(point_scale(point_sub(pose->position, status->seen.position), 1.0 / seconds));
+    Vec3 velocity = step_velocity(world, rig, pose);
     double substeps =
         double_min(ceil(SUBSTEP_RATE / settings->tick_rate), most_substeps[settings->rigs.quality]);
     return (RigStep){
@@ -149,7 +154,7 @@ static RigStep begin_step(PhysdWorld *world, Rig *rig, const Pose *pose) {
         .rig = rig,
         .model = rig->model,
         .controls = &rig->controls,
-        .seconds = (float)seconds,
+        .seconds = (float)step_seconds(world, rig),
         .substeps = (uint32_t)substeps,
         .effort = efforts[settings->rigs.quality],
         .origin = pose->position,
@@ -164,7 +169,7 @@ static RigStep begin_step(PhysdWorld *world, Rig *rig, const Pose *pose) {
         .wet = settings->rigs.liquids && liquids_near(world, bounds_at(status->bounds, pose->position))};
 }
 
-static void end_step(Rig *rig, Quat rotation) {
+static void check_bones(Rig *rig, Quat rotation) {
     bool sound = true;
     for (uint32_t bone = 0; bone < rig->shown.count; bone++) {
         Frame frame = rig->shown.items[bone];
@@ -177,24 +182,38 @@ static void end_step(Rig *rig, Quat rotation) {
     rig_bound(rig);
 }
 
-void rig_step(PhysdWorld *world, uint32_t body) {
+void rig_step_stage(PhysdWorld *world, uint32_t body, RigStage stage) {
+    const uint32_t *starts = world_rig(world, body)->model->stage_starts;
+    if (starts[stage] == starts[stage + 1]) {
+        return;
+    }
+    Rig *rig = rig_write(world, body);
+    const Pose *pose = world_body_pose(world, body);
+    RigStep step = begin_stage(world, rig, pose);
+    step.body = body;
+    double distance = rig_distance(world, body);
+    for (uint32_t i = starts[stage]; i < starts[stage + 1]; i++) {
+        step_part(&step, rig->model->sequence[i], pose->rotation, distance);
+    }
+    if (stage != STAGE_MESHES) {
+        check_bones(rig, pose->rotation);
+    }
+}
+
+void rig_step_end(PhysdWorld *world, uint32_t body) {
     Rig *rig = rig_write(world, body);
     RigStatus *status = &rig->status;
     const Pose *pose = world_body_pose(world, body);
-    RigStep step = begin_step(world, rig, pose);
-    step.body = body;
-    double distance = rig_distance(world, body);
-    uint32_t result = 0;
+    bool moving = false;
     for (uint32_t i = 0; i < rig->parts.count; i++) {
-        result |= step_part(&step, rig->model->sequence[i], pose->rotation, distance);
+        moving |= (rig->parts.items[i].result & PART_MOVING) != 0;
     }
-    end_step(rig, pose->rotation);
     status->steps++;
-    status->still = status->still_seconds > 0.0f && !(result & PART_MOVING);
+    status->still = status->still_seconds > 0.0f && !moving;
+    status->velocity = step_velocity(world, rig, pose);
     status->seen = *pose;
-    status->velocity = step.velocity;
-    status->still_seconds += step.seconds;
-    if (result & PART_MOVING) {
+    status->still_seconds += (float)step_seconds(world, rig);
+    if (moving) {
         rig_stir(rig);
     }
 }

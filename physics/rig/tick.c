@@ -115,14 +115,29 @@ static void take_turns(PhysdWorld *world, const IndexArray *stepping, uint64_t w
     uint32_t period = turn_period(settings, stepping->count, work);
     for (uint32_t i = 0; i < stepping->count; i++) {
         uint32_t body = stepping->items[i];
-        RigStatus *status = &rig_write(world, body)->status;
+        Rig *rig = rig_write(world, body);
+        RigStatus *status = &rig->status;
         status->still_seconds = status->activity == PHYSD_RIG_RESTING ? 0.0f : status->still_seconds;
         status->period = settings->has_viewpoint && rig_distance(world, body) <= NEAR_RANGE ? 1 : period;
         bool due = (world->state.tick + i) % status->period == 0 || status->waited + 1 == LONGEST_TURN;
         status->activity = due ? PHYSD_RIG_MOVING : PHYSD_RIG_WAITING;
-        if (due) {
-            rig_step(world, body);
+        if (!due) {
+            ragdoll_wait(rig, world_body_pose(world, body));
         }
+    }
+}
+
+// Every rig takes a stage before any takes the next, so a part meets other rigs' bones where they end the
+// tick.
+static void step_stages(PhysdWorld *world, RigScratch *scratch) {
+    for (RigStage stage = 0; stage < STAGE_COUNT; stage++) {
+        for (uint32_t i = 0; i < scratch->stepping.count; i++) {
+            uint32_t body = scratch->stepping.items[i];
+            if (world_rig(world, body)->status.activity == PHYSD_RIG_MOVING) {
+                rig_step_stage(world, body, stage);
+            }
+        }
+        scratch->has_tree = false;
     }
 }
 
@@ -134,9 +149,16 @@ static void end_turn(PhysdWorld *world, uint32_t body) {
         status->waited++;
         return;
     }
+    rig_step_end(world, body);
     status->waited = 0;
     memcpy(rig->before.items, rig->shown.items, rig->shown.count * sizeof(Frame));
-    if (status->still_seconds >= REST_SECONDS && world->state.settings.sleep) {
+}
+
+// Once every turn has ended, since a rig's surroundings take in how the others stirred.
+static void rest_if_still(PhysdWorld *world, uint32_t body) {
+    RigStatus *status = &rig_write(world, body)->status;
+    if (status->activity == PHYSD_RIG_MOVING && status->still_seconds >= REST_SECONDS &&
+        world->state.settings.sleep) {
         status->activity = PHYSD_RIG_RESTING;
         status->surroundings = rig_surroundings(world, body);
     }
@@ -161,9 +183,12 @@ void rigs_step(PhysdWorld *world) {
     scratch->has_tree = false;
     IndexArray *stepping = &scratch->stepping;
     take_turns(world, stepping, list_stepping(world, stepping));
-    scratch->has_tree = false;
+    step_stages(world, scratch);
     for (uint32_t i = 0; i < stepping->count; i++) {
         end_turn(world, stepping->items[i]);
+    }
+    for (uint32_t i = 0; i < stepping->count; i++) {
+        rest_if_still(world, stepping->items[i]);
     }
     scratch->quiet = !written && stepping->count == 0 && !rigs_near_awake_bodies(world);
     scratch->quiet_hash = state->resting_hash;

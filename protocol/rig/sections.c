@@ -93,7 +93,7 @@ static const Field chain_fields[] = {
     GRAVITY_FIELD(chain),
     {"drag", &type_float, "How fast it takes up the air's velocity", "1/s", RIG_PART(chain.drag),
      .max = PHYSD_MAX_RIG_RATE},
-    {"radius", &type_float, "Of the ball at the end of each bone", LENGTH(chain.radius)},
+    {"radius", &type_float, "Of each bone, against shapes", LENGTH(chain.radius)},
     {"friction", &type_float, "Against shapes", RIG_PART(chain.friction), .max = PHYSD_MAX_RIG_SCALE},
     {"max_angle", &type_float, "The most that a bone bends from its animated direction", "rad",
      RIG_PART(chain.max_angle), .max = HALF_TURN},

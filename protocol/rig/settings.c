@@ -26,7 +26,8 @@ static void write_viewpoint(JsonWriter *json, const char *key, const Field *fiel
 
 static const Type viewpoint_type = {.label = "[x,y,z]",
                                     .schema = "\"type\":\"array\",\"items\":{\"type\":\"number\"}",
-                                    .size = offsetof(PhysdRigSettings, range), .read = read_viewpoint,
+                                    .size = offsetof(PhysdRigSettings, range),
+                                    .read = read_viewpoint,
                                     .write = write_viewpoint};
 
 static const Field fields[] = {

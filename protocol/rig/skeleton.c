@@ -56,8 +56,10 @@ static bool read_parent(Reader *reader, const Field *field, cJSON *json, void *v
     return cJSON_IsNull(json) || schema_read(reader, &type_name, json, value);
 }
 
-static const Type parent_type = {
-    .label = "string", .schema = "\"type\":[\"string\",\"null\"]", .size = sizeof(char *), .read = read_parent};
+static const Type parent_type = {.label = "string",
+                                 .schema = "\"type\":[\"string\",\"null\"]",
+                                 .size = sizeof(char *),
+                                 .read = read_parent};
 
 static const Field bone_fields[] = {
     {"name", &type_name, "Unique in its skeleton", AT(BoneSpec, bone.name), .flags = FIELD_REQUIRED},

@@ -165,3 +165,37 @@ Test(rig_cloth, it_comes_to_rest_at_any_bend) {
         physd_world_destroy(world);
     }
 }
+
+static Point patch_bent_cape(double across, double down) {
+    return (Point){0.6 * (across - 0.5), -down, 0.05 * down * down};
+}
+
+Test(rig_cloth, crushed_on_the_floor_it_comes_to_rest) {
+    PhysdWorld *world = world_plain();
+    add_prop(world, prop_typed(prop_box(0.0, HEIGHT - 1.7, 0.0, vec3(9.0f, 1.0f, 9.0f)), PHYSD_STATIC));
+    PhysdBodyId id =
+        hang(world, puppet_of(PHYSD_RIG_CLOTH, vec3_splat(0.0f), shape_grid(patch_bent_cape, 12, 20)));
+    SET_BODY(world, id, def.velocity.y = -0.8f);
+    run_ticks(world, 60);
+    SET_BODY(world, id, def.velocity.y = 0.0f);
+    run_ticks(world, 240);
+    cr_expect_eq(physd_rig_state(world, id).activity, PHYSD_RIG_RESTING);
+    EXPECT_NEAR(physd_cloth_state(world, id, 0).stretch, 0.0, 0.03);
+    physd_world_destroy(world);
+}
+
+Test(rig_cloth, a_limb_that_slips_between_its_particles_does_not_hook_it) {
+    PhysdWorld *world = world_plain();
+    Puppet puppet = cape();
+    puppet_bone(&puppet, "arm", vec3(0.26f, -0.4f, -0.2f), shape_box(0.09f, 0.5f, 0.09f));
+    PhysdBodyId id = hang(world, puppet);
+    int stretched = 0, longest = 0;
+    for (int tick = 0; tick < 300; tick++) {
+        puppet_pose(world, id, 2, vec3(0.26f, -0.4f, -0.2f * (float)cos(tick * 0.15)));
+        run_ticks(world, 1);
+        stretched = physd_cloth_state(world, id, 0).stretch > 0.2f ? stretched + 1 : 0;
+        longest = stretched > longest ? stretched : longest;
+    }
+    cr_expect(longest > 0 && longest < 21, "caught for %d ticks, and a stroke takes 21", longest);
+    physd_world_destroy(world);
+}

@@ -76,6 +76,18 @@ static double clearance(const Obstacle *obstacles, int count, Point point) {
     return least;
 }
 
+// Of the line of a chain's bone, from the obstacles that its pivot is well clear of.
+static double bone_clearance(const Obstacle *obstacles, int count, Point pivot, Point end) {
+    double least = INFINITY;
+    for (const Obstacle *obstacle = obstacles; obstacle < obstacles + count; obstacle++) {
+        for (int i = 1; i < 8 && clearance(obstacle, 1, pivot) > 0.026; i++) {
+            least =
+                fmin(least, clearance(obstacle, 1, point_add_scaled(pivot, point_sub(end, pivot), i / 8.0)));
+        }
+    }
+    return least;
+}
+
 Test(rig_contact, no_part_ends_a_tick_inside_a_shape_unless_it_says_it_is_trapped) {
     Random random = {8};
     int touching = 0, trapped = 0;
@@ -108,6 +120,10 @@ Test(rig_contact, no_part_ends_a_tick_inside_a_shape_unless_it_says_it_is_trappe
                 double least = clearance(obstacles, 9, state.tip);
                 for (uint32_t bone = 3; part == 0 && bone <= 7; bone++) {
                     least = fmin(least, clearance(obstacles, 9, bone_at(world, ids[0], bone)));
+                    double core = bone_clearance(obstacles, 9, bone_at(world, ids[0], bone - 1),
+                                                 bone_at(world, ids[0], bone));
+                    cr_assert(state.trapped || core > 0.025 - 5e-5, "trial %d, tick %d: %g", trial, tick,
+                              core);
                     EXPECT_NEAR(point_length(point_sub(bone_at(world, ids[0], bone),
                                                        bone_at(world, ids[0], bone - 1))),
                                 0.15, 1e-5);
@@ -158,6 +174,99 @@ Test(rig_contact, a_fast_ragdoll_lands_on_a_thin_mesh) {
     for (uint32_t bone = 0; bone < doll.bone_count; bone++) {
         cr_expect_gt(bone_at(world, id, bone).y, 0.1 - 1e-4);
     }
+    physd_world_destroy(world);
+}
+
+// Along Z, and 2 cm thick.
+static PhysdBodyId add_rail(PhysdWorld *world, double x, double y) {
+    return add_prop(world, prop_typed(prop_box(x, y, 0.0, vec3(0.02f, 0.02f, 9.0f)), PHYSD_KINEMATIC));
+}
+
+Test(rig_contact, a_thin_rail_does_not_pass_between_a_chain_s_balls) {
+    static const float speeds[] = {0.5f, 3.0f, 6.0f};
+    for (int i = 0; i < 6; i++) {
+        PhysdWorld *world = world_plain();
+        Doll doll = doll_chain(5, vec3(0.0f, -0.3f, 0.0f));
+        doll.parts->chain.frequency = 0.0f;
+        doll.parts->chain.drag = 3.0f;
+        PhysdBodyId id = add_doll(world, &doll, 0.0, 0.0, 0.0), rail = add_rail(world, 0.3, -0.75);
+        float speed = speeds[i / 2];
+        SET_BODY(world, i % 2 ? rail : id, def.velocity.x = i % 2 ? -speed : speed);
+        run_ticks(world, (int)(30.0f / speed));
+        SET_BODY(world, i % 2 ? rail : id, def.velocity.x = 0.0f);
+        run_ticks(world, 400);
+        cr_expect_lt(tip_at(world, id, 0).x, position_of(world, rail).x, "case %d", i);
+        cr_expect_eq(physd_rig_state(world, id).activity, PHYSD_RIG_RESTING, "case %d", i);
+        physd_world_destroy(world);
+    }
+}
+
+Test(rig_contact, a_ragdoll_hangs_over_a_thin_rail_by_the_middle_of_a_limb) {
+    PhysdWorld *world = world_plain();
+    Doll doll = doll_bare();
+    doll_limb(&doll, 0, 3, vec3(0.5f, 0.0f, 0.0f));
+    doll_part(&doll, PHYSD_RIG_RAGDOLL, 0, 4);
+    PhysdBodyId id = add_doll(world, &doll, 0.0, 1.0, 0.0);
+    add_rail(world, 0.75, 0.0);
+    command_ragdoll(world, id, PHYSD_RAGDOLL_LOOSE, 0.0f);
+    run_ticks(world, 240);
+    EXPECT_NEAR((bone_at(world, id, 1).y + bone_at(world, id, 2).y) / 2.0, 0.11, 0.01);
+    physd_world_destroy(world);
+}
+
+// Bone 4 is a spring, listed after the chain, that slides a ball at the chain's tip.
+Test(rig_contact, a_part_meets_a_shape_where_another_part_leaves_it_in_that_tick) {
+    PhysdWorld *world = world_plain();
+    Doll doll = doll_chain(3, vec3(0.0f, -0.25f, 0.0f));
+    PhysdSpringBone *spring =
+        &doll_part(&doll, PHYSD_RIG_SPRING, doll_limb(&doll, 0, 1, vec3(0.2f, -1.0f, 0.0f)), 1)->spring;
+    spring->translate = 1;
+    spring->max_translate = 1.0f;
+    doll.colliders[doll.collider_count++] =
+        (PhysdRigCollider){.bone = "b4", .shape = PHYSD_SPHERE, .radius = 0.15f};
+    PhysdBodyId id = add_doll(world, &doll, 0.0, 0.0, 0.0);
+    kick_doll(world, id, 1, PHYSD_NO_BONE, vec3(-3.0f, 0.0f, 0.0f));
+    double least = INFINITY;
+    for (int tick = 0; tick < 30; tick++) {
+        run_ticks(world, 1);
+        least = fmin(least, point_length(point_sub(tip_at(world, id, 0), bone_at(world, id, 4))));
+    }
+    cr_expect(least > 0.18 - 1e-4 && least < 0.181, "%g", least);
+    physd_world_destroy(world);
+}
+
+Test(rig_contact, a_part_meets_a_later_rig_s_ragdoll_where_it_ends_the_tick) {
+    PhysdWorld *world = world_plain();
+    Doll doll = doll_chain(3, vec3(0.0f, -0.25f, 0.0f)), thrown = doll_bare();
+    doll.parts->collides_with = LAYER(OTHER);
+    doll_part(&thrown, PHYSD_RIG_RAGDOLL, 0, 1)->ragdoll.gravity = 0.0f;
+    thrown.colliders[thrown.collider_count++] =
+        (PhysdRigCollider){.bone = "root", .shape = PHYSD_SPHERE, .radius = 0.15f};
+    PhysdBodyId id = add_doll(world, &doll, 0.0, 0.0, 0.0), other = add_doll(world, &thrown, 0.4, -1.0, 0.0);
+    command_ragdoll(world, other, PHYSD_RAGDOLL_LOOSE, 0.0f);
+    kick_doll(world, other, 0, PHYSD_NO_BONE, vec3(-2.0f, 0.0f, 0.0f));
+    double least = INFINITY;
+    for (int tick = 0; tick < 30; tick++) {
+        run_ticks(world, 1);
+        least = fmin(least, point_length(point_sub(tip_at(world, id, 0), bone_at(world, other, 0))));
+    }
+    EXPECT_NEAR(least, 0.15 + 0.03, 1e-4);
+    physd_world_destroy(world);
+}
+
+Test(rig_contact, a_fallen_ragdoll_stops_creeping_and_a_hit_frees_it) {
+    PhysdWorld *world = world_sleepless();
+    add_prop(world, prop_typed(prop_box(0.0, -0.5, 0.0, vec3(20.0f, 1.0f, 20.0f)), PHYSD_STATIC));
+    Doll doll = doll_figure();
+    PhysdBodyId id = add_doll(world, &doll, 0.0, 1.0, 0.0);
+    command_ragdoll(world, id, PHYSD_RAGDOLL_LOOSE, 0.0f);
+    run_ticks(world, 400);
+    Point head = bone_at(world, id, 2);
+    run_ticks(world, 200);
+    EXPECT_NEAR(point_length(point_sub(bone_at(world, id, 2), head)), 0.0, 1e-5);
+    kick_doll(world, id, 0, PHYSD_NO_BONE, vec3(2.0f, 0.0f, 0.0f));
+    run_ticks(world, 30);
+    cr_expect_gt(bone_at(world, id, 2).x, head.x + 0.1);
     physd_world_destroy(world);
 }
 
@@ -298,5 +407,26 @@ Test(rig_contact, a_crowd_takes_even_turns_but_for_the_near_and_the_far) {
     run_ticks(world, 1);
     cr_expect_eq(physd_rig_state(world, ids[1]).period, 6);
     cr_expect_eq(physd_rig_state(world, ids[8]).activity, PHYSD_RIG_OUT_OF_RANGE);
+    physd_world_destroy(world);
+}
+
+Test(rig_contact, a_limp_ragdoll_that_waits_its_turn_does_not_ride_on_its_body) {
+    PhysdWorld *world = world_sleepless();
+    add_prop(world, prop_typed(prop_box(0.0, -0.5, 0.0, vec3(40.0f, 1.0f, 40.0f)), PHYSD_STATIC));
+    SET_SETTINGS(world, settings.rigs.budget = 1);
+    Doll doll = doll_figure();
+    PhysdBodyId id = {0};
+    for (int i = 0; i < 5; i++) {
+        id = add_doll(world, &doll, 3.0 * i, 1.0, 0.0);
+        command_ragdoll(world, id, PHYSD_RAGDOLL_LOOSE, 0.0f);
+    }
+    run_ticks(world, 300);
+    cr_assert_eq(physd_rig_state(world, id).period, 6);
+    Point head = bone_at(world, id, 2);
+    SET_BODY(world, id, (def.velocity.y = 1.0f, def.angular_velocity.x = 3.0f));
+    for (int tick = 0; tick < 12; tick++) {
+        run_ticks(world, 1);
+        EXPECT_NEAR(point_length(point_sub(bone_at(world, id, 2), head)), 0.0, 0.02);
+    }
     physd_world_destroy(world);
 }

@@ -273,3 +273,21 @@ Test(rig_flesh, the_field_of_a_ring_is_its_signed_distance) {
     }
     physd_geometry_release(ring);
 }
+
+Test(rig_flesh, the_corners_of_a_box_stay_out_of_a_wall) {
+    for (int i = 0; i < 3; i++) {
+        PhysdWorld *world = world_plain();
+        PhysdBodyId wall =
+            add_prop(world, prop_typed(prop_box(0.8, 0.0, 0.0, vec3(1.0f, 4.0f, 4.0f)), PHYSD_KINEMATIC));
+        PhysdBodyId id = place(world, lump_of(shape_box(0.3f, 0.3f, 0.3f)));
+        SET_BODY(world, id, def.rotation = physd_quat_from_axis_angle((Point){0.0, 0.6, 0.8}, 0.4 * i));
+        SET_BODY(world, wall, def.velocity.x = -0.3f);
+        double deepest = -INFINITY;
+        for (int tick = 0; tick < 36; tick++) {
+            run_and_read(world, id, 1);
+            deepest = fmax(deepest, skinned_bounds(&now, 0).max.x - (position_of(world, wall).x - 0.5));
+        }
+        cr_expect(deepest > -0.01 && deepest < 1e-3, "turn %d: %g", i, deepest);
+        physd_world_destroy(world);
+    }
+}
