@@ -48,6 +48,10 @@ bool soft_check_settings(const PhysdSettings *settings, PhysdError *error) {
 }
 
 static bool check_build(const PhysdSoftDef *soft, PhysdError *error) {
+    if (soft->shape == PHYSD_SOFT_CLOTH && soft->size.y == 0.0f) {
+        return error_set(error, PHYSD_INVALID, "soft.size",
+                         "a cloth's y must not be 0: it only scales the unit box of its regions, so give 1");
+    }
     for (int axis = 0; axis < 3; axis++) {
         if (!error_check_range(error, "soft.size", vec3_axis(soft->size, axis), (float)PHYSD_MIN_SOFT_SIZE,
                                PHYSD_MAX_SOFT_SIZE)) {

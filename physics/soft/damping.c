@@ -23,9 +23,8 @@
 // In the motion that a pinned body is calmed toward, a pin outweighs the whole body this many times.
 #define PIN_WEIGHT 1000.0f
 
-// A strain that would throw a finite-element body's particles faster than this is let go at about the second
-// speed, in m/s. One linear solve could not follow it, as when a squashed jelly is made stiff.
-#define VIOLENT_SPEED 30.0f
+// A strain that would throw its particles violently is let go at about this speed, in m/s, as when a squashed
+// jelly is made stiff.
 #define RELEASE_SPEED 2.0f
 
 // The damping ratio of a closed body's rebound, and of its vibrations. Both are 1 at 1, and the powers leave

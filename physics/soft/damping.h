@@ -4,6 +4,10 @@
 
 #include "physics/soft/fit.h"
 
+// One linear solve cannot follow a finite-element body that throws its own particles faster than this, in
+// m/s.
+#define VIOLENT_SPEED 30.0f
+
 // Finds the run's `vibration` and `damping_seconds`.
 void damping_load(PhysdWorld *world, SoftRun *run, float seconds);
 

@@ -20,6 +20,15 @@
 // it would give less than they can show.
 #define MAX_STIFFNESS_RATIO 1e7f
 
+// Past this strain a body is so far from its factor's shape that a stiff system would not converge, and each
+// substep would strain it further. Until it recovers, its elasticity outweighs its mass by no more than this.
+#define WRECKED_STRAIN 1.0f
+#define WRECKED_STIFFNESS_RATIO 20.0f
+
+// Likewise for a torn body with a cell that has turned from it by twice the angle with this cosine, 0.2 rad.
+#define FLAP_COSINE 0.995f
+#define FLAP_STIFFNESS_RATIO 100.0f
+
 static double vectors_dot(const Float4 *a, const Float4 *b, uint32_t count) {
     Float4 sums[2] = {0};
     for (uint32_t i = 0; i + 1 < count; i += 2) {
@@ -85,14 +94,41 @@ static void pose_find(const Fem *fem, SoftRun *run) {
     fem->body->turn = mat3_from_quat(run->rotation);
 }
 
+// By Newton's method, which from 1 is exact to a float over the range of `inflation`.
+static float cube_root(float cube) {
+    float root = 1.0f;
+    for (int i = 0; i < 9 && cube != 1.0f; i++) {
+        root = (2.0f * root + cube / (root * root)) / 3.0f;
+    }
+    return root;
+}
+
+// Whether a tear has left some part of it swinging far from the rest.
+static bool has_flap(const Soft *soft, Quat rotation) {
+    bool found = false;
+    for (uint32_t i = 0; i < soft->cells.count && soft->facts.torn && !found; i++) {
+        found = fabsf(quat_mul(soft->cells.items[i].rotation, quat_conjugate(rotation)).w) < FLAP_COSINE;
+    }
+    return found;
+}
+
+// How many times its elasticity may outweigh its mass in a substep.
+static float stiffness_allowed(const Soft *soft, Quat rotation) {
+    return soft->facts.peak_strain > WRECKED_STRAIN ? WRECKED_STIFFNESS_RATIO
+           : has_flap(soft, rotation)               ? FLAP_STIFFNESS_RATIO
+                                                    : MAX_STIFFNESS_RATIO;
+}
+
 static void body_load(const Fem *fem, SoftRun *run, float seconds) {
     const Soft *soft = fem->soft;
     float viscous = seconds + run->damping_seconds;
     float poisson = soft_poisson(soft);
     float even = soft->facts.density * soft->facts.spacing * soft->facts.spacing / (seconds * viscous); // Pa
-    float stiffest = MAX_STIFFNESS_RATIO * even;
+    float allowed = stiffness_allowed(soft, run->rotation);
+    float stiffest = float_min(allowed * viscous / seconds, MAX_STIFFNESS_RATIO) * even;
     float shear = float_min(soft_modulus(soft), stiffest) / (1.0f + poisson);
     FemBody *body = fem->body;
+    uint32_t last_system = body->system;
     *body = (FemBody){.shear = shear,
                       .bulk = float_min(shear * poisson / (1.0f - 2.0f * poisson), stiffest),
                       .seconds = seconds,
@@ -105,10 +141,12 @@ static void body_load(const Fem *fem, SoftRun *run, float seconds) {
     body->stiff = body->shear + body->bulk > LEAST_STIFF_RATIO * even;
     array_resize(fem->world, fem->scratch->vectors,
                  body->vectors + (uint64_t)4 * FEM_VECTOR_COUNT * fem->count);
-    fem_system_load(fem);
+    fem_system_load(fem, last_system);
     fem_pass(fem, FEM_LOAD, NULL, NULL);
     pose_find(fem, run);
-    if (soft->def.preserve_volume && soft->rest_volume > 0.0f) {
+    if (soft->def.preserve_volume && allowed < MAX_STIFFNESS_RATIO) {
+        body->growth = cube_root(soft->def.inflation); // a pressure would only blow its loose parts about
+    } else if (soft->def.preserve_volume && soft->rest_volume > 0.0f) {
         // The volume and its gradient are measured six times over.
         float modulus = float_min(VOLUME_STIFFENING * (body->bulk + body->shear / 3.0f), stiffest);
         body->squeeze = seconds * viscous * modulus / (36.0f * soft->rest_volume);
@@ -127,7 +165,9 @@ void fems_load(PhysdWorld *world, float seconds) {
         fem_systems_tidy(&scratch->fem);
     }
     EACH_FEM(world, run) {
-        array_resize(world, scratch->fem.bodies, scratch->runs.count);
+        while (scratch->fem.bodies.count < scratch->runs.count) {
+            *array_push(world, scratch->fem.bodies) = (FemBody){0};
+        }
         Fem fem = fem_of(world, run);
         body_load(&fem, run, seconds);
     }
@@ -200,15 +240,6 @@ void fem_keep_momenta(const Fem *fem, const Float4 *impulses, Float4 *changes) {
         angular += cross(arm_of(fem, i, center), lost);
     }
     momenta_add(fem, float4_vec3(linear), float4_vec3(angular), changes);
-}
-
-// By Newton's method, which from 1 is exact to a float over the range of `inflation`.
-static float cube_root(float cube) {
-    float root = 1.0f;
-    for (int i = 0; i < 9 && cube != 1.0f; i++) {
-        root = (2.0f * root + cube / (root * root)) / 3.0f;
-    }
-    return root;
 }
 
 // Adds the impulse of the pressure that holds the volume. Inflation makes the material grow, because a

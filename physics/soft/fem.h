@@ -16,10 +16,14 @@ void fems_begin(PhysdWorld *world, uint32_t substep);
 void fem_rows_start(PhysdWorld *world);
 void fems_step(PhysdWorld *world);
 
+// How many passes over the rows a substep may make, for its work to stay in proportion to the particles. Each
+// solve takes what it used from `passes`, and with none left makes only a few.
+int fem_rows_allowance(PhysdWorld *world);
+
 // Once the contacts know their wanted speeds. Solving may be repeated; the bodies move when it is finished.
 void fem_rows_aim(PhysdWorld *world, float seconds, float elapsed);
-void fem_rows_solve(PhysdWorld *world);
-void fem_rows_finish(PhysdWorld *world);
+void fem_rows_solve(PhysdWorld *world, int *passes);
+void fem_rows_finish(PhysdWorld *world, int *passes);
 
 // After the last substep.
 void fem_rows_store(PhysdWorld *world, float seconds);

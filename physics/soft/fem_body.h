@@ -59,8 +59,8 @@ void fem_elements_find(const Fem *fem, FemSystem *system);
 // Drops the systems that are kept, if too many of them have gone out of use.
 void fem_systems_tidy(FemScratch *scratch);
 
-// Finds the body's system among those kept, or makes it.
-void fem_system_load(const Fem *fem);
+// Finds the body's system among those kept, looking first at `likely`, or makes it.
+void fem_system_load(const Fem *fem, uint32_t likely);
 
 // Of a factorised body that is turned so: the velocities that these impulses give, which may be the same
 // array.
@@ -105,6 +105,10 @@ static inline float fem_chord_rate(const FemBody *body) {
     EACH_IN_SPAN(FemRow, row, (world)->scratch.soft.fem.rows, \
                  ((Span){0, (world)->scratch.soft.fem.rows.count}))
 
+// Before the rows push in a substep, finds how fast it may leave each body; after it, holds each to that.
+void fems_limit(PhysdWorld *world);
+void fems_restrain(PhysdWorld *world);
+
 // What a stiff body's particles do with a row's impulse.
 typedef enum RowPush {
     PUSH_GATHERED, // their touches gather it
@@ -118,6 +122,7 @@ void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, RowPush how);
 void touches_load(PhysdWorld *world);
 Vec3 touch_response(PhysdWorld *world, uint32_t touch, uint32_t pushed, Vec3 impulse);
 Vec3 touch_velocity(PhysdWorld *world, uint32_t touch);
+uint32_t touch_terms(PhysdWorld *world, uint32_t touch); // how many responses that sums
 void touch_push(PhysdWorld *world, uint32_t touch, Vec3 impulse);
 
 // Finds what those give the whole body, in FEM_VELOCITY. If it is bent, or only bounded, that may not be what

@@ -269,10 +269,11 @@ void fem_systems_tidy(FemScratch *scratch) {
     scratch->uses++;
 }
 
-void fem_system_load(const Fem *fem) {
+void fem_system_load(const Fem *fem, uint32_t likely) {
     FemScratch *scratch = fem->scratch;
     uint64_t key = system_key(fem);
-    uint32_t index = 0;
+    uint32_t index =
+        likely < scratch->systems.count && scratch->systems.items[likely].key == key ? likely : 0;
     while (index < scratch->systems.count && scratch->systems.items[index].key != key) {
         index++;
     }

@@ -37,6 +37,8 @@ typedef struct FemBody {
     Mat3 turn;        // of the body as a whole
     float bend;       // the most that an element is turned from that, rad
     float peak_strain;
+    float most_stir; // that this substep may leave it with, m/s
+    float kept;      // the share of the substep that stayed within that
 
     float growth;  // of its lengths, by inflation
     float squeeze; // the impulse that `preserve_volume` gives for each unit of the volume's rate
@@ -52,6 +54,7 @@ typedef struct FemBody {
 // A free particle of a finite-element body that some row acts on.
 typedef struct FemTouch {
     uint32_t run, particle;
+    Vec3 velocity; // that the gathered impulses gave it, when all were last measured
 } FemTouch;
 
 // A contact or a knot with such a body at one end or both.
@@ -64,11 +67,12 @@ typedef struct FemRow {
     float weights[SOFT_CONTACT_PARTICLES];
     RigidEnd rigid;
     Symmetric response, mass;
-    float fade;            // the speed of leaving an overlap that a contact gives up for each unit of impulse
-    Vec3 wanted;           // velocity
-    Vec3 impulse, carried; // now, and as much of it as the bodies have answered
-    bool fading;           // it has not yet given all of that up
-    bool holds;            // it neither slides nor parts
+    float fade;             // the wanted speed that it gives up for each unit of impulse
+    float most;             // the largest impulse that it may have
+    Vec3 wanted;            // velocity
+    Vec3 impulse, carried;  // now, and as much of it as the bodies have answered
+    bool fading;            // it has not yet given all of that up
+    bool holds;             // it neither slides nor parts
     Vec3 start, start_lack; // its impulse, and the velocity that it lacked, before a leap
     Vec3 velocity, lack, step, direction, answer; // of conjugate gradients
     float last_squared;                           // of the impulse of the substep before

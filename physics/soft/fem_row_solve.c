@@ -5,16 +5,24 @@
 #include "physics/soft/fem_body.h"
 #include "physics/soft/rigid_end.h"
 
+#include <limits.h>
+
 // The most leaps in a solve, the sweeps before each, and those after the last.
 #define MAX_LEAPS 4
 #define SWEEPS 4
 #define LAST_SWEEPS 12
 
-// More rows than this are a tangle, which gets one leap.
-#define MANY_ROWS 1000
+// A substep may visit the rows' particles this many times for each particle of the group. Summing the second
+// number of responses costs as much as a visit.
+#define VISITS_PER_PARTICLE 400
+#define TERMS_PER_VISIT 24
+
+// With less than a leap's worth of passes left, a solve makes this many sweeps.
+#define LEAST_LEAP_PASSES 12
+#define FEW_SWEEPS 2
 
 // A leap solves again without the rows that its last solve drove past their limits, up to this many times.
-#define MAX_PASSES 4
+#define MAX_ROUNDS 4
 #define MAX_ITERATIONS 16
 #define ENERGY_TOLERANCE 1e-3
 
@@ -43,11 +51,23 @@ void row_push(PhysdWorld *world, const FemRow *row, Vec3 impulse, RowPush how) {
 }
 
 static void row_set(PhysdWorld *world, FemRow *row, Vec3 impulse) {
+    float squared = vec3_length_squared(impulse);
+    if (!(squared <= row->most * row->most)) {
+        impulse = isfinite(squared) ? vec3_scale(impulse, row->most / sqrtf(squared)) : vec3_splat(0.0f);
+    }
     row_push(world, row, vec3_sub(impulse, row->impulse), PUSH_GATHERED);
     row->impulse = impulse;
 }
 
-static Vec3 row_velocity(PhysdWorld *world, const FemRow *row) {
+static void touches_measure(PhysdWorld *world) {
+    FemScratch *scratch = &world->scratch.soft.fem;
+    for (uint32_t touch = 0; touch < scratch->touches.count; touch++) {
+        scratch->touches.items[touch].velocity = touch_velocity(world, touch);
+    }
+}
+
+// `measured` says that nothing has been pushed since the touches were.
+static Vec3 row_velocity(PhysdWorld *world, const FemRow *row, bool measured) {
     const SoftScratch *scratch = &world->scratch.soft;
     Vec3 velocity = vec3_negate(rigid_end_velocity(&world->scratch, &row->rigid));
     for (uint32_t i = 0; i < row->count; i++) {
@@ -55,7 +75,8 @@ static Vec3 row_velocity(PhysdWorld *world, const FemRow *row) {
         velocity =
             vec3_add_scaled(velocity, scratch->particles.items[row->particles[i]].velocity, row->weights[i]);
         if (touch != NONE) {
-            velocity = vec3_add_scaled(velocity, touch_velocity(world, touch), row->weights[i]);
+            Vec3 given = measured ? scratch->fem.touches.items[touch].velocity : touch_velocity(world, touch);
+            velocity = vec3_add_scaled(velocity, given, row->weights[i]);
         }
     }
     return velocity;
@@ -64,7 +85,8 @@ static Vec3 row_velocity(PhysdWorld *world, const FemRow *row) {
 // Overlaps may be impossible to leave all at once, and to insist would wind a stiff body up like a spring.
 static Vec3 row_wanted(FemRow *row) {
     if (row->contact == NULL) {
-        return row->wanted;
+        row->fading = true;
+        return vec3_add_scaled(row->wanted, row->impulse, -row->fade);
     }
     Vec3 normal = row->contact->normal;
     float leaving = float_max(vec3_dot(row->wanted, normal), 0.0f);
@@ -105,12 +127,12 @@ static Vec3 row_impulse(FemRow *row, Vec3 lack) {
 }
 
 // Returns whether any row still slips by enough to matter.
-static bool rows_sweep(PhysdWorld *world, int most) {
+static bool rows_sweep(PhysdWorld *world, int most, int *passes) {
     bool slipped = true;
-    for (int sweep = 0; sweep < most && slipped; sweep++) {
+    for (int sweep = 0; sweep < most && slipped; sweep++, --*passes) {
         slipped = false;
         EACH_ROW(world, row) {
-            Vec3 impulse = row_impulse(row, vec3_sub(row_wanted(row), row_velocity(world, row)));
+            Vec3 impulse = row_impulse(row, vec3_sub(row_wanted(row), row_velocity(world, row, false)));
             Vec3 slip = symmetric_apply(&row->response, vec3_sub(impulse, row->impulse));
             float length_squared = 6.0f * vec3_largest(run_soft(world, row->run)->gyration);
             slipped |= vec3_length_squared(slip) > SLIP_FLOOR * SLIP_FLOOR * length_squared;
@@ -143,8 +165,9 @@ static void rows_advance(PhysdWorld *world, double energy) {
     EACH_ROW(world, row) {
         row_push(world, row, vec3_scale(row->direction, trial), PUSH_GATHERED);
     }
+    touches_measure(world);
     EACH_ROW(world, row) {
-        row->answer = vec3_scale(vec3_sub(row_velocity(world, row), row->velocity), 1.0f / trial);
+        row->answer = vec3_scale(vec3_sub(row_velocity(world, row, true), row->velocity), 1.0f / trial);
         row->step = vec3_add_scaled(row->answer, symmetric_apply(&row->response, row->direction), GIVE);
         row->step = vec3_add_scaled(row->step, row->direction, row->fading ? row->fade : 0.0f);
         curvature += vec3_dot(row->step, row->direction);
@@ -159,21 +182,22 @@ static void rows_advance(PhysdWorld *world, double energy) {
 }
 
 static void rows_measure(PhysdWorld *world) {
+    touches_measure(world);
     EACH_ROW(world, row) {
-        row->velocity = row_velocity(world, row);
+        row->velocity = row_velocity(world, row, true);
         row->lack = vec3_sub(row_wanted(row), row->velocity);
     }
 }
 
-static void conjugate_gradients(PhysdWorld *world) {
+static void conjugate_gradients(PhysdWorld *world, int *passes) {
     double before = 0.0, enough = 0.0;
-    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+    for (int iteration = 0; iteration<MAX_ITERATIONS && * passes> 0; iteration++, --*passes) {
         double energy = 0.0;
         EACH_ROW(world, row) {
             row->step = row_mend(row);
             energy += vec3_dot(row->step, row->lack);
         }
-        if (!(energy > enough)) {
+        if (!(energy > enough && isfinite(energy))) {
             return;
         }
         EACH_ROW(world, row) {
@@ -210,15 +234,15 @@ static bool rows_limit(PhysdWorld *world) {
     return changed;
 }
 
-static void rows_leap(PhysdWorld *world) {
+static void rows_leap(PhysdWorld *world, int *passes) {
     rows_measure(world);
     EACH_ROW(world, row) {
         row->start = row->impulse;
         row->start_lack = row->lack;
     }
     bool changed = true;
-    for (int pass = 0; pass < MAX_PASSES && changed; pass++) {
-        conjugate_gradients(world);
+    for (int round = 0; round < MAX_ROUNDS && changed && *passes > 0; round++, --*passes) {
+        conjugate_gradients(world, passes);
         changed = rows_limit(world);
         rows_measure(world);
     }
@@ -261,19 +285,39 @@ static void rows_ease(PhysdWorld *world) {
     }
 }
 
-void fem_rows_solve(PhysdWorld *world) {
+int fem_rows_allowance(PhysdWorld *world) {
+    const FemScratch *scratch = &world->scratch.soft.fem;
+    if (scratch->rows.count == 0) {
+        return 0;
+    }
+    uint64_t particles = 0, terms = 1;
+    EACH_RUN(world, run) {
+        particles += run_soft(world, run)->particles.count;
+    }
+    EACH_ROW(world, row) {
+        for (uint32_t i = 0; i < row->count; i++) {
+            uint32_t touch = scratch->touch_of.items[row->particles[i]];
+            terms += TERMS_PER_VISIT + (touch != NONE ? touch_terms(world, touch) : 0);
+        }
+    }
+    uint64_t passes = particles * VISITS_PER_PARTICLE * TERMS_PER_VISIT / terms;
+    return passes < INT_MAX ? (int)passes : INT_MAX;
+}
+
+void fem_rows_solve(PhysdWorld *world, int *passes) {
     bool stiff = false;
     EACH_FEM(world, run) {
         stiff |= fem_of(world, run).body->stiff;
     }
-    int leaps = !stiff ? 0 : world->scratch.soft.fem.rows.count > MANY_ROWS ? 1 : MAX_LEAPS;
-    for (int leap = 0; leap < leaps; leap++) {
-        if (!rows_sweep(world, SWEEPS)) {
+    int leaps = 0;
+    for (; stiff && leaps < MAX_LEAPS && *passes >= LEAST_LEAP_PASSES; leaps++) {
+        if (!rows_sweep(world, SWEEPS, passes)) {
             return;
         }
-        rows_leap(world);
+        rows_leap(world, passes);
     }
-    if (rows_sweep(world, leaps == MAX_LEAPS ? LAST_SWEEPS : SWEEPS)) {
+    int sweeps = *passes < LEAST_LEAP_PASSES ? FEW_SWEEPS : leaps > 0 ? LAST_SWEEPS : SWEEPS;
+    if (rows_sweep(world, sweeps, passes)) {
         rows_ease(world);
     }
 }

@@ -18,6 +18,16 @@
 // The share of its response by which a contact's impulse takes from its speed of leaving an overlap.
 #define FADE 0.05f
 
+// A body's knots together give by this share of their rigid end's response. Where the two do not fit, as when
+// the stiff one is inflated, a hold that never gave would take forces that no solve could balance.
+#define KNOT_GIVE 0.02f
+
+// No row's impulse is more than would give its whole body this speed, in m/s, since floats would lose the
+// body's own motion beside it. A body's contacts with itself have less, so that a stiff tangle slips rather
+// than locks.
+#define MOST_SPEED 1e5f
+#define SELF_SPEED 1e2f
+
 // A substep starts from no more than this many times the impulse of the one before last, so that a blow is
 // not given twice.
 #define STEADY_GROWTH 2.0f
@@ -35,6 +45,8 @@ static void contact_rows_add(PhysdWorld *world, const SoftMeeting *meeting) {
         uint32_t names[4 + SOFT_CONTACT_PARTICLES] = {meeting->body, meeting->other, contact->piece};
         FemRow *row = array_push(world, world->scratch.soft.fem.rows);
         *row = (FemRow){.contact = contact, .run = keeper, .count = contact->count, .rigid = contact->rigid};
+        row->most =
+            run_soft(world, keeper)->mass * (meeting->body == meeting->other ? SELF_SPEED : MOST_SPEED);
         for (uint32_t i = 0; i < contact->count; i++) {
             row->particles[i] = contact->particles[i];
             row->weights[i] = contact->weights[i];
@@ -54,6 +66,7 @@ static void knot_rows_add(PhysdWorld *world, const SoftRun *run) {
             (FemRow){.knot = knot,
                      .run = run,
                      .key = (uint32_t)hash_bytes(names, sizeof names, 0),
+                     .most = run_soft(world, run)->mass * MOST_SPEED,
                      .count = 1,
                      .particles = {run->first + knot->particle},
                      .weights = {1.0f},
@@ -81,6 +94,13 @@ static Vec3 row_response(PhysdWorld *world, const FemRow *row, Vec3 impulse) {
     return sum;
 }
 
+// The sum of the rigid end's responses along the three axes.
+static float rigid_ease(const PhysdWorld *world, const FemRow *row) {
+    return rigid_end_response(&world->scratch, &row->rigid, vec3(1.0f, 0.0f, 0.0f)).x +
+           rigid_end_response(&world->scratch, &row->rigid, vec3(0.0f, 1.0f, 0.0f)).y +
+           rigid_end_response(&world->scratch, &row->rigid, vec3(0.0f, 0.0f, 1.0f)).z;
+}
+
 static void row_weigh(PhysdWorld *world, FemRow *row) {
     Vec3 x = row_response(world, row, vec3(1.0f, 0.0f, 0.0f));
     Vec3 y = row_response(world, row, vec3(0.0f, 1.0f, 0.0f));
@@ -89,7 +109,12 @@ static void row_weigh(PhysdWorld *world, FemRow *row) {
     float least = float_max(LEAST_RESPONSE * whole - float_min(x.x, float_min(y.y, z.z)), 0.0f);
     row->fade = FADE * (x.x + y.y + z.z + 3.0f * least);
     row->response = (Symmetric){x.x + least, x.y, x.z, y.y + least, y.z, z.z + least};
-    row->mass = symmetric_inverse(row->response);
+    Symmetric giving = row->response;
+    if (row->knot != NULL) {
+        row->fade = KNOT_GIVE * (float)row->run->knots.count * rigid_ease(world, row);
+        giving.xx += row->fade, giving.yy += row->fade, giving.zz += row->fade;
+    }
+    row->mass = symmetric_inverse(giving);
 }
 
 void fem_rows_load(PhysdWorld *world, float seconds) {
@@ -116,6 +141,7 @@ void fem_rows_load(PhysdWorld *world, float seconds) {
 }
 
 void fem_rows_start(PhysdWorld *world) {
+    fems_limit(world);
     EACH_ROW(world, row) {
         row_push(world, row, row->impulse, PUSH_ALONE);
         row->carried = row->impulse;
@@ -163,10 +189,11 @@ static bool bodies_answer(PhysdWorld *world) {
     return fabs(done - expected) > SURPRISE * expected;
 }
 
-void fem_rows_finish(PhysdWorld *world) {
+void fem_rows_finish(PhysdWorld *world, int *passes) {
     for (int answers = 1; bodies_answer(world) && answers < MAX_ANSWERS; answers++) {
-        fem_rows_solve(world);
+        fem_rows_solve(world, passes);
     }
+    fems_restrain(world);
     EACH_ROW(world, row) {
         if (row->contact != NULL) {
             row->contact->total_impulse += vec3_dot(row->impulse, row->contact->normal);
@@ -194,8 +221,10 @@ static void rows_bounce(PhysdWorld *world) {
         }
     }
     if (bounces) {
-        fem_rows_solve(world);
-        fem_rows_finish(world);
+        int passes = fem_rows_allowance(world);
+        fems_limit(world);
+        fem_rows_solve(world, &passes);
+        fem_rows_finish(world, &passes);
     }
 }
 

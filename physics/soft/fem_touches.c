@@ -74,7 +74,7 @@ void touches_load(PhysdWorld *world) {
             *touch = touched ? scratch->touches.count : NONE;
             if (touched) {
                 *array_push(world, scratch->touches) =
-                    (FemTouch){(uint32_t)(run - soft_scratch->runs.items), i};
+                    (FemTouch){.run = (uint32_t)(run - soft_scratch->runs.items), .particle = i};
             }
         }
         if (stiff) {
@@ -156,6 +156,11 @@ Vec3 touch_velocity(PhysdWorld *world, uint32_t touch) {
     }
     Vec3 own = mat3_apply(body->turn, float4_vec3(pushes_of(&fem)[touch]));
     return bounded_velocity(&fem, touch, own, body->pushed, body->twisted);
+}
+
+uint32_t touch_terms(PhysdWorld *world, uint32_t touch) {
+    const FemBody *body = touch_fem(world, touch).body;
+    return body->exact ? body->touches.count : 0;
 }
 
 void touch_push(PhysdWorld *world, uint32_t touch, Vec3 impulse) {

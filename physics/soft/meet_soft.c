@@ -252,9 +252,7 @@ static Search search_start(PhysdWorld *world, uint32_t body, uint32_t other, flo
                      .own = skin_of(world, own, !itself && soft_shows_carried(own), 0),
                      .other = skin_of(world, far, !itself && soft_shows_carried(far), 1),
                      .itself = itself,
-                     .kin = itself ||
-                            (own->facts.torn && far->facts.torn && own->facts.spacing == far->facts.spacing &&
-                             own->facts.radius == far->facts.radius),
+                     .kin = softs_are_kin(own, far),
                      .skins = own->facts.radius + far->facts.radius,
                      .reach = reach};
     pair.probes = array_resize(world, world->scratch.soft.probes, pair.own.point_count);

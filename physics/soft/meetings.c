@@ -7,6 +7,11 @@
 // A body looks for its own skin no further ahead than this many spacings.
 #define SELF_REACH 1.0f
 
+// Likewise for a shred, which has no more than this many particles, and another piece of the same body. A
+// body may burst into hundreds, and each would otherwise look for all the rest.
+#define SHRED_REACH 0.25f
+#define SHRED_PARTICLES 12
+
 static Vec3 travel_of(const Motion *motion) {
     return motion != NULL ? motion->travel : vec3_splat(0.0f);
 }
@@ -47,12 +52,21 @@ static const IndexArray *pieces_near(PhysdWorld *world, uint32_t body, uint32_t 
     return pieces.indices;
 }
 
+// Whether two soft bodies' extents are within reach, which those of a fast pair seldom are.
+static bool extents_meet(const PhysdWorld *world, uint32_t body, uint32_t other, float reach) {
+    Vec3 offset =
+        vec3_from(point_sub(world_body_pose(world, other)->position, world_body_pose(world, body)->position));
+    Bounds far = world_body_motion(world, other)->extent;
+    return bounds_overlap(bounds_grow(world_body_motion(world, body)->extent, reach),
+                          (Bounds){vec3_add(far.min, offset), vec3_add(far.max, offset)});
+}
+
 static bool meet(PhysdWorld *world, uint32_t body, uint32_t other, uint32_t pair, float reach) {
     uint32_t first = world->scratch.soft.contacts.count;
     const Piece *own = world_body_compound(world, body)->pieces;
     const Piece *pieces = world_body_compound(world, other)->pieces;
     if (world_soft(world, other) != NULL) {
-        if (pieces_collide(own, pieces)) {
+        if (pieces_collide(own, pieces) && extents_meet(world, body, other, reach)) {
             contacts_with_soft(world, body, other, reach);
         }
     } else {
@@ -66,17 +80,26 @@ static bool meet(PhysdWorld *world, uint32_t body, uint32_t other, uint32_t pair
     return meeting_add(world, body, other, pair, first);
 }
 
+// How far apart two of a pair's points may be and yet meet in this tick.
+static float pair_reach(const PhysdWorld *world, const Pair *pair, const Motion *const motions[2]) {
+    const Soft *softs[2] = {world_soft(world, pair->bodies[0]), world_soft(world, pair->bodies[1])};
+    float reach = vec3_length(vec3_sub(travel_of(motions[0]), travel_of(motions[1])));
+    for (int end = 0; end < 2; end++) {
+        if (motions[end] != NULL) {
+            reach += softs[end] != NULL ? motions[end]->margin : motions[end]->turn_reach;
+        }
+    }
+    bool shreds =
+        softs[0] != NULL && softs[1] != NULL && softs_are_kin(softs[0], softs[1]) &&
+        (softs[0]->particles.count <= SHRED_PARTICLES || softs[1]->particles.count <= SHRED_PARTICLES);
+    return shreds ? float_min(reach, SHRED_REACH * softs[0]->facts.spacing) : reach;
+}
+
 void soft_pair_collide(PhysdWorld *world, uint32_t index) {
     const Pair *pair = world_pair(world, index);
     const Motion *motions[2] = {world_body_motion(world, pair->bodies[0]),
                                 world_body_motion(world, pair->bodies[1])};
-    float reach = vec3_length(vec3_sub(travel_of(motions[0]), travel_of(motions[1])));
-    for (int end = 0; end < 2; end++) {
-        if (motions[end] != NULL) {
-            reach += world_soft(world, pair->bodies[end]) != NULL ? motions[end]->margin
-                                                                  : motions[end]->turn_reach;
-        }
-    }
+    float reach = pair_reach(world, pair, motions);
     bool met = false;
     for (int end = 0; end < 2; end++) {
         met |= world_soft(world, pair->bodies[end]) != NULL &&

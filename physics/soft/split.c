@@ -194,7 +194,7 @@ static void pieces_install(PhysdWorld *world, uint32_t body, const Split *split,
         char name[PHYSD_MAX_NAME_BYTES + 1];
         split_build_piece(world, split, i, piece);
         piece->facts.piece = 1;
-        piece->facts.pieces_named = 0;
+        piece->facts.pieces_named = piece->facts.contacts = piece->facts.tangled = 0;
         uint32_t made = soft_split_off(world, body, piece, piece_name(world, body, name), NULL);
         if (made == NONE) {
             *piece = (Soft){0};

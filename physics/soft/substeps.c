@@ -135,7 +135,7 @@ static void accelerate(PhysdWorld *world, SoftRun *run, float seconds) {
     elements_pass(&work, ELEMENTS_PUSH);
 }
 
-static void constrain(PhysdWorld *world, float seconds, float elapsed, bool first) {
+static void constrain(PhysdWorld *world, float seconds, float elapsed, bool first, int *passes) {
     EACH_RUN(world, run) {
         if (!soft_uses_fem(run_soft(world, run))) {
             knots_solve(world, run, seconds, elapsed);
@@ -145,11 +145,11 @@ static void constrain(PhysdWorld *world, float seconds, float elapsed, bool firs
     if (first) {
         fem_rows_aim(world, seconds, elapsed);
     }
-    fem_rows_solve(world);
+    fem_rows_solve(world, passes);
 }
 
 // What the constraint solver's bodies do once their contacts have been solved a first time.
-static void sweep(PhysdWorld *world, float seconds, float elapsed) {
+static void sweep(PhysdWorld *world, float seconds, float elapsed, int *passes) {
     float resweep_strain = world->state.settings.soft.resweep_strain;
     bool strained = false, pressed = false;
     EACH_RUN(world, run) {
@@ -157,7 +157,7 @@ static void sweep(PhysdWorld *world, float seconds, float elapsed) {
         pressed |= volume_hold(world, run, seconds);
     }
     if (pressed) {
-        constrain(world, seconds, elapsed, false);
+        constrain(world, seconds, elapsed, false, passes);
     }
     damping_rebound(world, seconds);
     for (int pass = 0; pass <= (int)strained; pass++) {
@@ -167,7 +167,7 @@ static void sweep(PhysdWorld *world, float seconds, float elapsed) {
                 elements_pass(&work, ELEMENTS_SWEEP);
             }
         }
-        constrain(world, seconds, elapsed, false);
+        constrain(world, seconds, elapsed, false, passes);
     }
 }
 
@@ -187,12 +187,13 @@ void softs_press(PhysdWorld *world, const Substeps *substeps, uint32_t substep) 
     }
     fem_rows_start(world);
     fems_step(world);
-    constrain(world, seconds, elapsed, true);
+    int passes = fem_rows_allowance(world);
+    constrain(world, seconds, elapsed, true, &passes);
     clusters_press(world, substeps);
     if (swept) {
-        sweep(world, seconds, elapsed);
+        sweep(world, seconds, elapsed, &passes);
     }
-    fem_rows_finish(world);
+    fem_rows_finish(world, &passes);
     EACH_RUN(world, run) {
         if (run->jointed) {
             frame_publish(world, run);

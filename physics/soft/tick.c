@@ -96,6 +96,7 @@ static void link_bodies(PhysdWorld *world, uint32_t body, uint32_t other) {
 
 void softs_link(PhysdWorld *world) {
     SoftScratch *scratch = &world->scratch.soft;
+    meetings_thin(world);
     for (uint32_t i = 0; i < world->state.softs.count; i++) {
         const Soft *soft = &world->state.softs.items[i];
         if (member_of(world, soft->body) == NONE) {

@@ -26,6 +26,12 @@ static inline SoftRun *body_run(const PhysdWorld *world, uint32_t body) {
 #define EACH_CONTACT(world, meeting, contact) \
     EACH_IN_SPAN(SoftContact, contact, (world)->scratch.soft.contacts, (meeting)->contacts)
 
+// One body, or pieces that may have been.
+static inline bool softs_are_kin(const Soft *a, const Soft *b) {
+    return a == b || (a->facts.torn && b->facts.torn && a->facts.spacing == b->facts.spacing &&
+                      a->facts.radius == b->facts.radius);
+}
+
 // Gathers the items that a search visits.
 typedef struct IndexList {
     PhysdWorld *world;
@@ -46,6 +52,10 @@ static inline bool index_list_add(void *context, uint32_t item) {
 // Detect. Both append to the scratch's contacts those that are less than `reach` apart.
 void contacts_with_piece(PhysdWorld *world, uint32_t body, uint32_t other, uint32_t piece, float reach);
 void contacts_with_soft(PhysdWorld *world, uint32_t body, uint32_t other, float reach);
+
+// Where a body has far more contacts with soft skins than it has points, drops those least likely to be
+// needed.
+void meetings_thin(PhysdWorld *world);
 
 // Sums a pair's meetings up in its one Contact, and lists the particles that touch.
 void meetings_report(PhysdWorld *world);
