@@ -1,7 +1,7 @@
 // The settings of a world.
+#include "physics/rig/settings.h"
 #include "physics/base/error.h"
 #include "physics/body/sleep.h"
-#include "physics/rig/settings.h"
 #include "physics/soft/softs.h"
 
 PhysdSettings physd_settings_default(void) {
