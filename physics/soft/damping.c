@@ -20,6 +20,11 @@
 // A body's stiffness against what it touches, as a multiple of its mass times its vibration squared.
 #define CONTACT_STIFFNESS 4.0f
 
+// Past this strain a solid's cells turn faster than they are followed, and in a tangle that feeds its motion.
+// It is then calmed at this rate, in 1/s, whatever its damping.
+#define THRASHING_STRAIN 3.0f
+#define THRASHING_RATE 100.0f
+
 // In the motion that a pinned body is calmed toward, a pin outweighs the whole body this many times.
 #define PIN_WEIGHT 1000.0f
 
@@ -77,7 +82,8 @@ static bool is_calmed(const Soft *soft) {
 
 void damping_calm(PhysdWorld *world, const SoftRun *run, const Bulk *bulk) {
     const Soft *soft = run_soft(world, run);
-    if (!is_calmed(soft)) {
+    bool thrashing = soft->cells.count > 0 && run->peak_strain > THRASHING_STRAIN;
+    if (!is_calmed(soft) && !thrashing) {
         return;
     }
     Particle *particles = run_particles(world, run), *end = particles + soft->particles.count;
@@ -90,7 +96,8 @@ void damping_calm(PhysdWorld *world, const SoftRun *run, const Bulk *bulk) {
         }
         aim = bulk_from(&sums);
     }
-    float rate = BULK_DAMPING * vibration_damping(soft) * run->vibration;
+    float rate =
+        BULK_DAMPING * vibration_damping(soft) * run->vibration + (thrashing ? THRASHING_RATE : 0.0f);
     float lost = 1.0f - decay_over(rate, world_tick_seconds(world)).remaining;
     for (Particle *particle = particles; particle < end; particle++) {
         Vec3 rigid = vec3_add(aim.velocity, vec3_cross(aim.spin, vec3_sub(particle->position, aim.center)));

@@ -23,10 +23,10 @@
 #define KNOT_GIVE 0.02f
 
 // No row's impulse is more than would give its whole body this speed, in m/s, since floats would lose the
-// body's own motion beside it. A body's contacts with itself have less, so that a stiff tangle slips rather
-// than locks.
+// body's own motion beside it. Contacts with itself, or with a body on constraints, have the second. Those
+// can pinch a light particle, which would be flung by any error in their balance.
 #define MOST_SPEED 1e5f
-#define SELF_SPEED 1e2f
+#define TANGLE_SPEED 10.0f
 
 // A substep starts from no more than this many times the impulse of the one before last, so that a blow is
 // not given twice.
@@ -36,17 +36,25 @@ static int compare_grips(const void *left, const void *right) {
     return compare_numbers(((const SoftGrip *)left)->key, ((const SoftGrip *)right)->key);
 }
 
+static float contact_most(const PhysdWorld *world, const SoftMeeting *meeting) {
+    const Soft *own = world_soft(world, meeting->body), *other = world_soft(world, meeting->other);
+    if (other == NULL || (other != own && soft_uses_fem(own) && soft_uses_fem(other))) {
+        return float_max(own->mass, other != NULL ? other->mass : 0.0f) * MOST_SPEED;
+    }
+    return (soft_uses_fem(own) ? other : own)->mass * TANGLE_SPEED;
+}
+
 static void contact_rows_add(PhysdWorld *world, const SoftMeeting *meeting) {
     const SoftRun *own = body_run(world, meeting->body);
     const SoftRun *keeper = soft_uses_fem(run_soft(world, own)) ? own : body_run(world, meeting->other);
+    float most = contact_most(world, meeting);
     uint32_t last = 0;
     uint32_t repeats = 0;
     EACH_CONTACT(world, meeting, contact) {
         uint32_t names[4 + SOFT_CONTACT_PARTICLES] = {meeting->body, meeting->other, contact->piece};
         FemRow *row = array_push(world, world->scratch.soft.fem.rows);
         *row = (FemRow){.contact = contact, .run = keeper, .count = contact->count, .rigid = contact->rigid};
-        row->most =
-            run_soft(world, keeper)->mass * (meeting->body == meeting->other ? SELF_SPEED : MOST_SPEED);
+        row->most = most;
         for (uint32_t i = 0; i < contact->count; i++) {
             row->particles[i] = contact->particles[i];
             row->weights[i] = contact->weights[i];

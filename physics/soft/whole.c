@@ -103,7 +103,11 @@ void soft_settle(PhysdWorld *world, SoftRun *run) {
     elements_pass(&work, ELEMENTS_LOAD);
     elements_pass(&work, ELEMENTS_PUSH);
     elements_pass(&work, ELEMENTS_SWEEP);
+    // A piece keeps its particles' pace from the whole. Were its shape to drift, matching it would be a
+    // thrust.
+    Vec3 drift = bulk_of(copy, soft->particles.count).velocity;
     for (uint32_t i = 0; i < soft->particles.count; i++) {
+        copy[i].velocity = vec3_sub(copy[i].velocity, drift);
         if (!vec3_within(vec3_add(copy[i].position, copy[i].velocity), MAX_PARTICLE_REACH)) {
             return;
         }

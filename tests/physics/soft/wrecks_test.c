@@ -84,3 +84,39 @@ Test(soft_wrecks, the_torn_flaps_of_a_stiff_block_gain_no_speed_as_they_whirl) {
         physd_world_destroy(world);
     }
 }
+
+Test(soft_wrecks, a_piece_cut_off_while_it_yields_does_not_drive_itself) {
+    PhysdWorld *world = world_weightless();
+    Jelly clay = jelly_cube(0.0, 0.0, 0.0);
+    clay.soft.resolution = 3;
+    clay.soft.plastic_yield = 0.01f;
+    clay.soft.shape_matching = 2.0f;
+    PhysdBodyId id = add_jelly(world, clay);
+    push_soft(world, id, (PhysdSoftPush){.impulse.x = 3.0f, .region = region_face(0, 1.0)});
+    run_ticks(world, 3);
+    PhysdError error;
+    PhysdTearReport report;
+    must(physd_soft_cut(world, id, &(PhysdSoftCut){.normal.x = 1.0}, &report, &error), &error);
+    cr_assert_eq(report.piece_count, 1);
+    remove_body(world, report.pieces[0]);
+    double speed = physd_body_get(world, id).velocity.x;
+    run_ticks(world, 30);
+    cr_assert_float_eq(physd_body_get(world, id).velocity.x, speed, 1e-3);
+    physd_world_destroy(world);
+}
+
+Test(soft_wrecks, an_undamped_solid_that_is_thrashed_is_calmed) {
+    PhysdWorld *world = world_weightless();
+    Jelly jelly = jelly_cube(0.0, 0.0, 0.0);
+    jelly.soft.resolution = 3;
+    jelly.soft.damping = 0.0f;
+    PhysdBodyId id = add_jelly(world, jelly);
+    for (int side = -1; side <= 1; side += 2) {
+        push_soft(world, id,
+                  (PhysdSoftPush){.impulse.x = 100.0f * (float)side, .region = region_face(0, side)});
+    }
+    double given = physd_soft_state(world, id).max_speed;
+    top_speed(world, id, 20);
+    cr_assert_lt(top_speed(world, id, 10), 0.25 * given);
+    physd_world_destroy(world);
+}
