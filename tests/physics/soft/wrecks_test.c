@@ -116,7 +116,7 @@ Test(soft_wrecks, an_undamped_solid_that_is_thrashed_is_calmed) {
                   (PhysdSoftPush){.impulse.x = 100.0f * (float)side, .region = region_face(0, side)});
     }
     double given = physd_soft_state(world, id).max_speed;
-    top_speed(world, id, 20);
-    cr_assert_lt(top_speed(world, id, 10), 0.25 * given);
+    run_ticks(world, 1);
+    cr_assert_lt(top_speed(world, id, 5), 0.25 * given);
     physd_world_destroy(world);
 }
