@@ -6,7 +6,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(soft_coupling, .timeout = 120);
+TestSuite(soft_coupling, .timeout = 60);
 
 static Jelly small_jelly(double x, double y, double z) {
     Jelly jelly = jelly_cube(x, y, z);

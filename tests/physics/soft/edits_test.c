@@ -6,7 +6,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(soft_edits, .timeout = 300);
+TestSuite(soft_edits, .timeout = 60);
 
 static void vary(Random *random, PhysdSoftDef *soft) {
     static const float stiffnesses[] = {30.0f, 300.0f, 3000.0f, 1e7f};
