@@ -29,6 +29,9 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(J
 
 # A *.wide.c file is compiled once for each instruction set.
 ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+# A build that is made only to be checked here leaves out AVX-512 if this processor could not run it.
+CHECKED_ISAS := ISAS='$(filter-out $(if $(shell grep -sw avx512f /proc/cpuinfo),,avx512),$(ISAS))'
+COMPILE += $(if $(filter avx512,$(ISAS)),,-DWITHOUT_AVX512)
 ISA_FLAGS_baseline := -DLANE_COUNT=4
 ISA_FLAGS_avx2 := -DLANE_COUNT=8 -mavx2 -mbmi
 ISA_FLAGS_avx512 := -DLANE_COUNT=16 -mavx512f -mavx512dq -mavx512vl -mbmi
@@ -72,7 +75,7 @@ check/%: $(BUILD)/test_% FORCE
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 sanitize:
-	@+$(SUBMAKE) --output-sync check BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 TEST_OPTIMIZE='-Og -w' \
+	@+$(SUBMAKE) --output-sync check BUILD=$(BUILD)/sanitize $(CHECKED_ISAS) OPTIMIZE=-O1 TEST_OPTIMIZE='-Og -w' \
 		CFLAGS='$(CFLAGS) $(SANITIZERS)' LDFLAGS='$(LDFLAGS) $(SANITIZERS)'
 
 clean:

@@ -15,7 +15,10 @@ static inline uint32_t isa_lane_count(PhysdIsa isa) {
 #define ISA_SYMBOL(name) ISA_EXPAND(name, ISA_NAME)
 
 // ISA_DECLARE(FunctionType, solve) declares every copy, and ISA_CHOOSE(solve, isa) is one of them.
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(WITHOUT_AVX512)
+#define ISA_DECLARE(Type, name) extern Type name##_baseline, name##_avx2
+#define ISA_CHOOSE(name, isa) ((isa) == PHYSD_ISA_AVX2 ? name##_avx2 : name##_baseline)
+#elif defined(__x86_64__)
 #define ISA_DECLARE(Type, name) extern Type name##_baseline, name##_avx2, name##_avx512
 #define ISA_CHOOSE(name, isa) \
     ((isa) == PHYSD_ISA_AVX2 ? name##_avx2 : (isa) == PHYSD_ISA_AVX512 ? name##_avx512 : name##_baseline)

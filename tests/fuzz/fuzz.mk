@@ -10,7 +10,7 @@ FUZZ_CFLAGS := $(SANITIZERS) -fno-sanitize=pointer-overflow -fsanitize=fuzzer-no
 .PHONY: fuzz
 fuzz:
 	@tools/install-packages.sh build fuzz
-	@+$(SUBMAKE) $(TARGETS:%=run-fuzzer/%) BUILD=$(BUILD)/fuzz CC=clang OPTIMIZE=-O1 \
+	@+$(SUBMAKE) $(TARGETS:%=run-fuzzer/%) BUILD=$(BUILD)/fuzz $(CHECKED_ISAS) CC=clang OPTIMIZE=-O1 \
 		CFLAGS='$(CFLAGS) $(FUZZ_CFLAGS)' WIDE_CFLAGS=-fno-sanitize=all LDFLAGS='$(LDFLAGS) $(SANITIZERS)'
 
 .PRECIOUS: $(BUILD)/fuzz_% $(BUILD)/obj/%.o
