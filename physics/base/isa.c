@@ -12,7 +12,7 @@ bool physd_isa_available(PhysdIsa isa) {
     if (isa == PHYSD_ISA_AVX2) {
         return avx2;
     }
-    #ifndef WITHOUT_AVX512
+#ifndef WITHOUT_AVX512
     if (isa == PHYSD_ISA_AVX512) {
         return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                __builtin_cpu_supports("avx512vl");
