@@ -10,7 +10,7 @@
 
 // An array that grows past this many bytes gets pages of its own, which grow without a copy and leave no
 // hole.
-#define MAPPED_BYTES ((size_t)1 << 20)
+#define MAPPED_BYTES ((size_t)128 << 10)
 
 typedef struct Block {
     _Alignas(CACHE_LINE) atomic_uint references;
