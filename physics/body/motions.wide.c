@@ -16,6 +16,10 @@ LANES_INLINE Mask is_baggy(LaneBounds fat, LaneBounds needed, Vec3s travel, Floa
     return bounds_girth(fat) - bounds_girth(needed) > 2.0f * fresh_slack;
 }
 
+LANES_INLINE Mask vec3s_differ_in_bits(Vec3s a, Vec3s b) {
+    return ((Mask)a.x != (Mask)b.x) | ((Mask)a.y != (Mask)b.y) | ((Mask)a.z != (Mask)b.z);
+}
+
 // x = v t + a t^2 / 2
 static void predict_travel(LaneRecords records, Vec3 gravity, float seconds) {
     Row radii = MOTION_ROW(records, turn_radius);
@@ -29,7 +33,10 @@ static void predict_travel(LaneRecords records, Vec3 gravity, float seconds) {
     Vec3s spin = row_vector(MOTION_ROW(records, now.angular_velocity));
     Floats angle = lanes_min(lanes_sqrt(vec3s_dot(spin, spin)) * seconds, lanes_splat(1.0f));
     lanes_scatter(records, offsetof(Motion, travel), row_of(travel, angle * radii.at[0]));
-    lanes_scatter(records, offsetof(Motion, acceleration), row_of(acceleration, force.x));
+    // It seldom changes, and a cache line that stays clean need not be written back.
+    if (lanes_any(vec3s_differ_in_bits(acceleration, row_vector(MOTION_ROW(records, acceleration))))) {
+        lanes_scatter(records, offsetof(Motion, acceleration), row_of(acceleration, force.x));
+    }
 }
 
 static void predict_bounds(PhysdWorld *world, const MotionBatch *batch) {

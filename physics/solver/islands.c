@@ -65,28 +65,6 @@ static bool tier_is_borrowed(const Island *island) {
     return island->tier > 0 && island->tier_bodies * TIER_QUORUM < island->body_count;
 }
 
-// A parent always comes before its child, so one pass in order numbers them all.
-static void number_islands(PhysdWorld *world) {
-    Scratch *scratch = &world->scratch;
-    scratch->islands.count = 0;
-    for (uint32_t i = 0; i < scratch->members.count; i++) {
-        Member *member = &scratch->members.items[i];
-        if (!member->dynamic) {
-            continue;
-        }
-        if (member->parent == i) {
-            member->island = scratch->islands.count;
-            *array_push(world, scratch->islands) = (Island){.group = NONE, .ring = NONE};
-        } else {
-            member->island = scratch->members.items[member->parent].island;
-        }
-        Island *island = &scratch->islands.items[member->island];
-        island->body_count++;
-        island->fast_bodies += member->fast;
-        inherit_tier(world, island, i);
-    }
-}
-
 // A pile would otherwise take on the effort of every small collision that falls into it.
 static void drop_borrowed_tiers(PhysdWorld *world) {
     Scratch *scratch = &world->scratch;
@@ -109,6 +87,33 @@ static void drop_borrowed_tiers(PhysdWorld *world) {
                 inherit_tier(world, &scratch->islands.items[scratch->members.items[i].island], i);
             }
         }
+    }
+}
+
+// A parent always comes before its child, so one pass in order numbers them all.
+static void number_islands(PhysdWorld *world) {
+    Scratch *scratch = &world->scratch;
+    bool mixed = false; // some island has bodies of several tiers
+    scratch->islands.count = 0;
+    for (uint32_t i = 0; i < scratch->members.count; i++) {
+        Member *member = &scratch->members.items[i];
+        if (!member->dynamic) {
+            continue;
+        }
+        if (member->parent == i) {
+            member->island = scratch->islands.count;
+            *array_push(world, scratch->islands) = (Island){.group = NONE, .ring = NONE};
+        } else {
+            member->island = scratch->members.items[member->parent].island;
+        }
+        Island *island = &scratch->islands.items[member->island];
+        island->body_count++;
+        island->fast_bodies += member->fast;
+        mixed |= member->parent != i && member->tier != island->tier;
+        inherit_tier(world, island, i);
+    }
+    if (mixed) {
+        drop_borrowed_tiers(world);
     }
 }
 
@@ -144,11 +149,7 @@ void islands_build(PhysdWorld *world) {
     join_links(scratch->members.items, scratch->contact_links.items, scratch->contact_links.count);
     join_links(scratch->members.items, scratch->joint_links.items, scratch->joint_links.count);
     number_islands(world);
-    for (uint32_t i = 0; i < scratch->islands.count; i++) {
-        if (tier_is_borrowed(&scratch->islands.items[i])) {
-            drop_borrowed_tiers(world);
-        }
-    }
+
     weigh_links(scratch, scratch->contact_links.items, scratch->contact_links.count);
     weigh_links(scratch, scratch->joint_links.items, scratch->joint_links.count);
     weigh_links(scratch, wheels.items, wheels.count);
