@@ -71,7 +71,6 @@ static void cell_derive(const Soft *soft, SoftCell *cell) {
 }
 
 static void elements_derive(Soft *soft) {
-    soft->has_seams = false;
     for (uint32_t i = 0; i < soft->cells.count; i++) {
         cell_derive(soft, &soft->cells.items[i]);
     }
@@ -79,7 +78,6 @@ static void elements_derive(Soft *soft) {
         SoftEdge *edge = &soft->edges.items[i];
         edge->length =
             vec3_length(vec3_sub(rest_of(soft, &edge->element, 1), rest_of(soft, &edge->element, 0)));
-        soft->has_seams |= edge->seam != 0;
     }
     for (uint32_t i = 0; i < soft->folds.count; i++) {
         const SoftElement *at = &soft->folds.items[i].element;

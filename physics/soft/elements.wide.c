@@ -101,18 +101,15 @@ static void steady_cells(const ElementWork *work, const Stuff *stuff) {
 
 static void load_edges(const ElementWork *work, float scale) {
     const Soft *soft = work->soft;
-    bool all = soft->cells.count == 0 || has_volume_cells(work);
-    RawArray edges = all || soft->has_seams ? soft->edges.raw : (RawArray){0};
+    RawArray edges = soft->cells.count == 0 || has_volume_cells(work) ? soft->edges.raw : (RawArray){0};
     work->run->edges = batches_make(work, &edges, sizeof(SoftEdge), sizeof(SpringLanes));
     SpringLanes *lanes = lanes_of(work, work->run->edges);
     for (SpringLanes *edge = lanes; edge < lanes + work->run->edges.count; edge++) {
-        Row row =
-            lanes_gather(LANE_RECORDS(soft->edges.items, edge->batch.elements), offsetof(SoftEdge, seam));
-        Mask springs = ((Mask)row.at[0] != 0) | -(int32_t)all;
+        Row row = lanes_gather(LANE_RECORDS(soft->edges.items, edge->batch.elements), sizeof(SoftEdge) - 16);
         Floats length = lanes_max(row.at[3], lanes_splat(SHORTEST_EDGE * soft->facts.spacing));
         edge->plastic = row.at[2];
         edge->rest = 1.0f / length;
-        edge->stiffness = lanes_where(springs, length * length * (soft_edge_stiffness(soft) * scale));
+        edge->stiffness = length * length * (soft_edge_stiffness(soft) * scale);
     }
 }
 

@@ -56,7 +56,6 @@ static void cell(const Transfer *transfer, void *item) {
 static void edge(const Transfer *transfer, void *item) {
     SoftEdge *record = item;
     particle_indices(transfer, record->element.particles, 4);
-    indices(transfer, &record->seam, 1, 2);
     codec_float_field(transfer->codec, record->load);
     codec_float_field(transfer->codec, record->plastic);
 }

@@ -31,11 +31,9 @@ typedef struct SoftCell {
     Vec3 gradients[3]; // derived: of the shape functions of p1, p2 and p3, at rest
 } SoftCell;
 
-// An edge of a cell or a face, which is a spring in a sheet and in the volume model; or a seam, which always
-// is.
+// An edge of a cell or a face, which is a spring in a sheet and in the volume model.
 typedef struct SoftEdge {
     SoftElement element;
-    uint32_t seam; // 0 or 1
     float load;    // smoothed, as a share of what tears it
     float plastic; // the stretch that has stayed, as a share of its length
     float length;  // derived, at rest
@@ -126,7 +124,6 @@ typedef struct Soft {
     float share, mass, rest_volume;
     float agitation; // the most that a particle's velocity differs from the mean, m/s
     Vec3 rest_center, gyration;
-    bool has_seams;
     bool cage_cached; // its cage was copied, not made
 
     ARRAY(SoftParticle) particles;

@@ -7,7 +7,7 @@
 // A body with a particle further than this from its origin, in m, has flown apart.
 #define MAX_PARTICLE_REACH 1e5f
 
-// A seam may have no length. Its strain is measured as if it had this share of the spacing.
+// An edge of a mesh may have no length. Its strain is measured as if it had this share of the spacing.
 #define SHORTEST_EDGE 0.05f
 
 // NULL for a rigid body. Adding or removing a soft body moves the others.
