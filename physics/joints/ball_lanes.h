@@ -107,7 +107,7 @@ LANES_INLINE void ball_store_load(const BallLoad *carried, const Quats first_fra
         angles[end] = row_vector(
             lanes_gather(LANE_RECORDS(step->slots, plan->reads[end]), offsetof(SolverBody, angle)));
     }
-    Floats advance = vec3s_dot(vec3s_sub(angles[0], angles[1]), quats_axes(frames[0]).z);
+    Floats advance = vec3s_dot(vec3s_sub(angles[0], angles[1]), mat3s_from_quats(frames[0]).z);
     Floats twist = frames_twist(frames[0], frames[1]);
     for (uint32_t lane = 0; lane < plan->count; lane++) {
         JointLoad *load = &joint_bond(step->world, plan->indices[lane])->load;

@@ -88,23 +88,8 @@ LANES_INLINE Floats frames_twist(Quats a, Quats b) {
     return 2.0f * lanes_atan2(relative.vector.z, relative.w);
 }
 
-typedef struct Axes {
-    Vec3s x, y, z;
-} Axes;
-
-LANES_INLINE Axes quats_axes(Quats q) {
-    Vec3s v = q.vector;
-    Vec3s twice = vec3s_add(v, v);
-    Floats xx = twice.x * v.x, yy = twice.y * v.y, zz = twice.z * v.z;
-    Floats xy = twice.x * v.y, xz = twice.x * v.z, yz = twice.y * v.z;
-    Floats wx = twice.x * q.w, wy = twice.y * q.w, wz = twice.z * q.w;
-    return (Axes){{1.0f - (yy + zz), xy + wz, xz - wy},
-                  {xy - wz, 1.0f - (xx + zz), yz + wx},
-                  {xz + wy, yz - wx, 1.0f - (xx + yy)}};
-}
-
 // R M R^T, given the rows of R.
-LANES_INLINE Symmetrics symmetrics_turn(const Symmetrics *m, const Axes *rows) {
+LANES_INLINE Symmetrics symmetrics_turn(const Symmetrics *m, const Mat3s *rows) {
     Vec3s x = symmetrics_apply(m, rows->x);
     Vec3s y = symmetrics_apply(m, rows->y);
     Vec3s z = symmetrics_apply(m, rows->z);
@@ -215,7 +200,7 @@ LANES_INLINE void ends_follow(Ends *ends, const LanePlan *plan, SolverBody *slot
     Vec3s shifts[2];
     EACH_END(end) {
         EndLanes *at = &ends->at[end];
-        Axes rows = quats_axes(quats_conjugate(turns_gather(slots, plan->reads[end])));
+        Mat3s rows = mat3s_from_quats(quats_conjugate(turns_gather(slots, plan->reads[end])));
         Symmetrics turned = symmetrics_turn(&at->first_inertia, &rows);
         at->inverse.angular =
             unlocked ? turned : symmetrics_select(at->inertia_turns, &turned, &at->first_inertia);

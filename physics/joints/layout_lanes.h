@@ -27,7 +27,7 @@ typedef struct JointLanes {
 // The two frames, and what several rows take from them.
 typedef struct Layout {
     Quats frames[2];
-    Axes a, b;
+    Mat3s a, b;
     Vec3s middle;      // half way between the two Z
     Vec3s sliding_arm; // from b's centre to a's anchor, for what slides along b
 } Layout;
@@ -37,9 +37,9 @@ LANES_INLINE Vec3s vec3s_direction(Vec3s v, Vec3s fallback) {
     return vec3s_select(length > MIN_DIRECTION, vec3s_scale(v, 1.0f / length), fallback);
 }
 
-LANES_INLINE Axes world_axes(void) {
+LANES_INLINE Mat3s world_axes(void) {
     Floats one = lanes_splat(1.0f);
-    return (Axes){{.x = one}, {.y = one}, {.z = one}};
+    return (Mat3s){{.x = one}, {.y = one}, {.z = one}};
 }
 
 static void lock_anchor(JointLanes *joint, const Layout *layout, AnchorLock lock) {
@@ -50,7 +50,7 @@ static void lock_anchor(JointLanes *joint, const Layout *layout, AnchorLock lock
         rows_add_force(&joint->rows, ends, direction, ends->at[1].arm, error);
         return;
     }
-    Axes axes = lock == ANCHOR_ON_POINT ? world_axes() : layout->b;
+    Mat3s axes = lock == ANCHOR_ON_POINT ? world_axes() : layout->b;
     Vec3s arm = lock == ANCHOR_ON_POINT ? ends->at[1].arm : layout->sliding_arm;
     Vec3s errors = {0};
     if (lock != ANCHOR_ON_PLANE) {
@@ -75,7 +75,7 @@ static void lock_whole_frame(Rows *rows, const Layout *layout) {
     Quats turn = quats_mul(layout->frames[0], quats_conjugate(layout->frames[1]));
     Floats scale = lanes_select(turn.w < 0.0f, lanes_splat(-2.0f), lanes_splat(2.0f));
     Vec3s error = vec3s_shorten(vec3s_scale(turn.vector, scale), lanes_splat(ANGULAR_REACH));
-    Axes axes = world_axes();
+    Mat3s axes = world_axes();
     rows_add_torque(rows, axes.x, error.x);
     rows_add_torque(rows, axes.y, error.y);
     rows_add_torque(rows, axes.z, error.z);
@@ -109,8 +109,8 @@ static void lock_frame(JointLanes *joint, const Layout *layout, FrameLock lock) 
 
 // Returns the position, and the direction in which it grows.
 static Floats measure_axis(const JointLanes *joint, const Layout *layout, Measure measure, Vec3s *direction) {
-    const Axes *a = &layout->a;
-    const Axes *b = &layout->b;
+    const Mat3s *a = &layout->a;
+    const Mat3s *b = &layout->b;
     switch (measure) {
     case MEASURE_SWING: {
         Vec3s normal = vec3s_cross(b->z, a->z);
@@ -189,8 +189,8 @@ static void joint_lay_out(JointLanes *joint, const LanePlan *plan, SolverBody *s
     Layout layout;
     layout.frames[0] = end_frame(&joint->ends, plan, slots, 0);
     layout.frames[1] = end_frame(&joint->ends, plan, slots, 1);
-    layout.a = quats_axes(layout.frames[0]);
-    layout.b = quats_axes(layout.frames[1]);
+    layout.a = mat3s_from_quats(layout.frames[0]);
+    layout.b = mat3s_from_quats(layout.frames[1]);
     layout.middle = vec3s_direction(vec3s_add(layout.a.z, layout.b.z), layout.b.x);
     layout.sliding_arm = vec3s_add(joint->ends.at[1].arm, joint->ends.gap);
     joint->rows.count = 0;
