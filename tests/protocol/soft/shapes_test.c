@@ -72,6 +72,21 @@ Test(soft_shapes, a_cage_sews_what_touches_and_carries_the_rest) {
     cr_expect_eq(length(cut, "pieces"), 2);
 }
 
+Test(soft_shapes, a_mesh_is_met_at_its_own_surface_or_at_the_cage_around_it) {
+    const char *mesh = "'shape':'mesh','vertices':[[0,0,0],[1,0,0],[0,1,0],[0,0,1]],"
+                       "'triangles':[[0,2,1],[0,1,3],[0,3,2],[1,2,3]]";
+    double heights[2];
+    for (int surface = 0; surface < 2; surface++) {
+        load("{'name':'s',%s,'soft':{'shape':'mesh','cell_size':0.4,"
+             "'collide_with':'%s'}}",
+             mesh, surface ? "surface" : "cage");
+        heights[surface] = number(call("scene_raycast", "{'origin':[0.25,5,0.25]}"), "hits.0.point.1");
+    }
+    // The face x + y + z = 1, moved out by the skin.
+    expect_near(heights[1], 0.5 + sqrt(3) * number(body("s"), "soft.particle_radius"), 1e-5);
+    cr_expect_gt(heights[0], heights[1] + 0.02);
+}
+
 Test(soft_shapes, what_cannot_be_built_is_refused_by_name) {
     load(GROUND);
     const char *add = "body_add";
